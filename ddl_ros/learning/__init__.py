@@ -1,0 +1,1 @@
+"""Pairs, policy, credit, outcomes and reputation. No ROS, no I/O."""

@@ -1,0 +1,1 @@
+"""The knowledge file. No ROS."""
