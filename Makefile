@@ -1,0 +1,48 @@
+# With ROS sourced, everything is built by colcon. Without, ROS comes as wheels into $(VENV).
+PYTHON ?= python3
+VENV ?= .venv
+export DDL_ROS_WHEELS ?= kilted
+
+.PHONY: setup demo test lint parameters
+
+ifdef ROS_DISTRO
+RUN := . install/local_setup.sh &&
+
+setup:
+	colcon build --symlink-install --paths .
+else
+RUN := PATH="$(abspath $(VENV))/bin:$$PATH"
+
+setup:
+	@flock $(VENV).lock $(MAKE) --silent --no-print-directory $(VENV)/installed
+endif
+
+demo: setup
+	@$(RUN) ddl tour
+
+test: setup
+	$(RUN) python3 -m pytest
+
+lint: setup
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+# Rewrites the parameter file and its reference page from the declared settings.
+parameters: setup
+	$(RUN) python3 -m ddl_ros.ui.parameter_reference
+
+$(VENV)/tools: wheels/$(DDL_ROS_WHEELS).txt wheels/$(DDL_ROS_WHEELS)-build.txt
+	echo "Installing ROS 2 ($(DDL_ROS_WHEELS)) from wheels into $(VENV) ..."
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
+	touch $@
+
+# Python files are used from the checkout, so only these call for a new build.
+$(VENV)/installed: $(VENV)/tools CMakeLists.txt package.xml pyproject.toml setup.py \
+		$(wildcard msg srv action msg/* srv/* action/*)
+	echo "Installing the libraries and generating the messages (a few minutes the first time) ..."
+	touch $@.started
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-build-isolation --editable '.[dev]'
+	mv $@.started $@

@@ -1,0 +1,1 @@
+"""The ROS side: nodes that translate between topics and the core."""

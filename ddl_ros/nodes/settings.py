@@ -1,0 +1,56 @@
+"""Every parameter of every node, as one tree, so that one file and one check serve them all."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ddl_ros.learning.record import ENVIRONMENTS
+from ddl_ros.learning.settings import Settings
+from ddl_ros.nodes.robot_settings import Timeouts, Topics
+from ddl_ros.schema import Declaration, Declared, parse, setting
+
+ROS_OWN_KEYS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+@dataclass(frozen=True)
+class SimulatorSettings(Declared):
+    """The built-in simulator."""
+
+    scenario: str = setting("school_run", "A scenario file, or the name of one that comes with the package.")
+    seed: int = setting(0, "Seeds the lidar's noise and the jitter of the start.", low=0, high=2**31)
+    lockstep: bool = setting(False, "Step as soon as each scan has been answered, rather than in real time.")
+
+
+@dataclass(frozen=True)
+class NodeSettings(Settings):
+    """The core's settings, and those that only make sense on ROS."""
+
+    knowledge: str = setting("", "The knowledge file. Empty is the environment's own, under ~/.ros/ddl.")
+    environment: str = setting("real", "Where the robot is. Follows from `sim`.", choices=ENVIRONMENTS)
+    learn: bool = setting(True, "Whether runs are recorded and critiqued. False under `drive`.")
+    topics: Topics = Topics()
+    timeouts: Timeouts = Timeouts()
+    simulator: SimulatorSettings = SimulatorSettings()
+
+    @property
+    def core(self) -> Settings:
+        """Without the ROS side's settings."""
+        return Settings(**{field.name: getattr(self, field.name) for field in dataclasses.fields(Settings)})
+
+
+def parse_parameters(given: Mapping[str, Any]) -> NodeSettings:
+    """The settings that some ROS parameters stand for, apart from those that ROS itself reads."""
+    ours = {name: value for name, value in given.items() if str(name).partition(".")[0] not in ROS_OWN_KEYS}
+    return parse(NodeSettings, ours)
+
+
+def allowed_values(declaration: Declaration) -> str:
+    """A setting's choices, or its range and unit, in words."""
+    if declaration.choices:
+        return ", ".join(declaration.choices)
+    limits = f"{declaration.low:g} to {declaration.high:g}" if math.isfinite(declaration.low) else ""
+    return f"{limits} {declaration.unit}".strip()

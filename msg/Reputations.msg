@@ -1,0 +1,4 @@
+# Latched, and sent again after each change.
+
+# Every enrolled teacher.
+Reputation[] teachers

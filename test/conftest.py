@@ -1,0 +1,22 @@
+import pytest
+
+from ddl_ros.nodes.isolation import isolation, spare_domain
+
+
+@pytest.fixture(autouse=True)
+def _ros_home(tmp_path_factory, monkeypatch):
+    """No test touches the user's own default knowledge files."""
+    monkeypatch.setenv("ROS_HOME", str(tmp_path_factory.mktemp("ros_home")))
+
+
+@pytest.fixture
+def graph(tmp_path_factory, monkeypatch):
+    """A `LiveGraph`. Its processes are ended afterwards, and their output is shown if the test fails."""
+    pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make setup`")
+    from live_graph import LiveGraph
+
+    with spare_domain() as domain:
+        for name, value in isolation(domain).items():
+            monkeypatch.setenv(name, value)
+        with LiveGraph(tmp_path_factory.mktemp("graph"), domain) as live:
+            yield live
