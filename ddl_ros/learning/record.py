@@ -63,8 +63,8 @@ class Drive(Entry):
     robot: str = "generic"
     environment: str = "real"
     times: Array
-    views: Array
-    """Shape (n, BINS), in the base frame and with the robot's own parts still in them."""
+    views: Array | None
+    """Shape (n, BINS), with the robot's own parts still in them. None where they were left in the file."""
     commands: Array
     """Shape (n, 3)."""
 
@@ -73,7 +73,8 @@ class Drive(Entry):
         if len(self.times) > MAX_TICKS:
             raise Refusal(f"a demonstration or run has at most {MAX_TICKS} scans, not {len(self.times)}")
         self._column("times", np.float64)
-        self._column("views", np.float16, BINS, finite=False)
+        if self.views is not None:
+            self._column("views", np.float16, BINS, finite=False)
         self._column("commands", np.float32, 3)
         if (np.diff(self.times) < 0).any():
             raise Refusal("the times of a demonstration or run must not go back")
@@ -125,9 +126,11 @@ class Run(Drive):
     """The robot's own driving, and what came of it."""
 
     pairs: Array
-    """ID of the pair that drove each tick, or -1."""
+    """ID of the pair that drove each tick."""
     distances: Array
     """How far that pair's perception was from the robot's."""
+    advised: Array
+    """Shape (n, 2): the pace and shift that earlier advice had given that pair."""
     progress: Array
     """Metres along the demonstrations."""
     obstacles: Array
@@ -151,6 +154,7 @@ class Run(Drive):
             raise Refusal(f"a run cannot last {self.duration} s")
         self._column("pairs", np.int64)
         self._column("distances", np.float32)
+        self._column("advised", np.float32, 2)
         self._column("progress", np.float32)
         self._column("obstacles", np.float32, 2)
         self._column("contacts", np.bool_)

@@ -1,0 +1,214 @@
+"""One run: a command for each scan, the reason to end, and the report."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from typing import Any
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.guard import Guard
+from ddl_ros.learning.motion import LONGEST_STEP, rate
+from ddl_ros.learning.pilot import Choice, Command, Pilot
+from ddl_ros.learning.policy import Policy
+from ddl_ros.learning.record import MAX_TICKS, Run, new_id
+from ddl_ros.perception.footprint import Footprint
+from ddl_ros.perception.own_parts import own_ranges, without_own_parts
+from ddl_ros.perception.view import BEARINGS, BINS, DIRECTIONS, Coverage
+from ddl_ros.schema import flatten
+
+STOP: Command = (0.0, 0.0, 0.0)
+FIRST_PERIOD = 0.1  # s, assumed until two scans have been seen
+HEADWAY = 0.2  # m that the robot must gain every `run.stuck_after` seconds
+ARRIVED = 0.1  # m of progress short of where the demonstrations ended
+UNFAMILIAR_GRACE = 0.3  # s for which the robot drives on in a situation that it does not know,
+UNFAMILIAR_WAIT = 3.0  # s, and after which it gives up waiting for that to pass
+BRAKED = 0.7  # the guard has intervened when it leaves a command less than this share of its speed
+EPISODE = 1.0  # s; contacts, or interventions, closer together than this are one
+FAR = 100.0  # m; the clearance when nothing is in sight
+
+
+class Driver:
+    """Call `step` for each scan and send what it returns, until `ending` is set. Then `report`."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        lidar: Coverage,
+        *,
+        environment: str = "real",
+        goal: tuple[float, float] | None = None,
+        time_limit: float = 0.0,
+        evaluation: bool = False,
+        pilot: Pilot | None = None,
+    ) -> None:
+        """`goal` is a position in the odometry's frame; without one, it is where the demonstrations ended."""
+        settings = policy.settings
+        policy.perception.require(lidar)
+        if goal is None and (settings.perception.goal_weight or not settings.perception.progress_weight):
+            raise Refusal("with these perception settings, a run needs to be given a goal")
+        if not 0 <= time_limit < math.inf or not all(map(math.isfinite, goal or ())):
+            raise Refusal(f"a run cannot have time limit {time_limit} and goal {goal}")
+        self.id = new_id()
+        self.ending = self.reason = ""
+        self.choice: Choice | None = None
+        """What the policy wanted at the last scan."""
+        self.elapsed = 0.0
+        self.time_limit = time_limit or settings.run.time_limit or max(30, 3 * policy.longest_demonstration)
+
+        self._policy, self._settings, self._pilot = policy, settings, pilot or Pilot(policy)
+        self._guard = (
+            Guard(settings, lidar, policy.lowest, policy.highest) if settings.guard.enabled else None
+        )
+        self._footprint = Footprint(settings.robot)
+        self._own = own_ranges(self._footprint, policy.fixed_returns)
+        self._environment, self._evaluation = environment, evaluation
+        self._goal = None if goal is None else complex(*goal)
+        self._started = self._familiar_at = -math.inf
+        self._headway, self._headway_at = -math.inf, 0.0
+        self._command, self._share = STOP, 1.0
+        self._ticks: list[tuple[Any, ...]] = []
+        self._marks: list[float] = []
+
+    @property
+    def teacher(self) -> str:
+        """Whose demonstration is driving."""
+        return self._policy.sources[self._policy.source_of[self.choice.pair]].teacher if self.choice else ""
+
+    @property
+    def progress(self) -> float:
+        """The share of the route behind the robot, from 0 to 1."""
+        if not self.choice:
+            return 0.0
+        start, goal = self._policy.span(self.choice.pair)
+        return (
+            1.0
+            if self.ending == "goal"
+            else min(1, max(0, self._pilot.progress - start) / max(goal - start, 1e-3))
+        )
+
+    def step(
+        self,
+        time: float,
+        view: Array,
+        velocity: Command | None = None,
+        touching: bool | None = None,
+        pose: tuple[float, float, float] | None = None,
+    ) -> Command:
+        """The command for this scan. `velocity` and `pose` are from odometry, `touching` from a bumper."""
+        if not self._ticks:
+            self._started = time
+        elapsed = time - self._started - self.elapsed
+        if elapsed < -LONGEST_STEP:
+            self.end("fault", "the clock jumped back")
+        if self._goal is not None and pose is None:
+            self.end("fault", "a goal position needs odometry, and there is none")
+        if self.ending:
+            return STOP
+        self.elapsed += max(elapsed, 0.0)
+        period = min(max(elapsed, 0.0), LONGEST_STEP)
+        to_goal = 0j
+        if self._goal is not None and pose is not None:
+            to_goal = (self._goal - complex(*pose[:2])) * cmath.exp(-1j * pose[2])
+
+        seen = without_own_parts(view, self._own)
+        moved = period * rate(*(self._command if velocity is None else velocity))
+        self.choice = choice = self._pilot.choose(seen, moved, period, cmath.phase(to_goal))
+        self._check_ending(choice, abs(to_goal))
+        self._command, self._share = choice.command, 1.0
+        if self._guard:
+            wanted = choice.command if self._is_familiar(choice) else STOP
+            self._command, self._share = self._guard.check(wanted, seen, period or FIRST_PERIOD)
+        if self.ending:
+            self._command = STOP
+        touch = math.nan if touching is None else touching
+        row = (self.elapsed, self._pilot.progress, self._share, touch, *self._command, *choice[1:])
+        self._ticks.append((view.astype(np.float16), row))
+        return self._command
+
+    def mark_contact(self) -> None:
+        """An observer saw the robot touch something just now."""
+        self._marks.append(self.elapsed)
+
+    def end(self, ending: str, reason: str) -> None:
+        """End the run for one of `record.ENDINGS`. The first reason stands."""
+        if not self.ending:
+            self.ending, self.reason = ending, reason
+
+    def report(self) -> Run:
+        """The run's entry for the record. Outcomes are measured here, away from the path of a command."""
+        views = np.array([view for view, _ in self._ticks]).reshape(-1, BINS)
+        table = np.array([row for _, row in self._ticks]).reshape(-1, 12)
+        times, progress, shares, bumper = table.T[:4]
+        obstacles = _nearest_obstacles(
+            without_own_parts(views.astype(np.float32), self._own), self._footprint
+        )
+        touching = np.where(
+            np.isnan(bumper), obstacles[:, 0] < self._settings.run.contact_clearance, bumper > 0
+        )
+        if len(times):
+            touching[np.searchsorted(times, self._marks)] = True
+        return Run(
+            id=self.id,
+            robot=self._settings.robot.model,
+            environment=self._environment,
+            times=times,
+            views=views,
+            commands=table[:, 4:7],
+            pairs=table[:, 7],
+            distances=table[:, 8],
+            advised=table[:, 10:12],
+            progress=progress,
+            obstacles=obstacles,
+            contacts=_onsets(times, touching),
+            interventions=_onsets(times, shares < BRAKED),
+            duration=self.elapsed,
+            ending=self.ending or "stopped",
+            reason=self.reason,
+            evaluation=self._evaluation,
+            settings=flatten(self._settings),
+        )
+
+    def _check_ending(self, choice: Choice, goal_distance: float) -> None:
+        run, progress = self._settings.run, self._pilot.progress
+        if self._goal is None:
+            known = choice.strangeness <= self._settings.guard.unfamiliar
+            if known and progress >= self._policy.span(choice.pair)[1] - ARRIVED:
+                self.end("goal", "reached the place where the demonstrations ended")
+        elif goal_distance <= run.goal_tolerance:
+            self.end("goal", "reached the given goal")
+        headway = progress if self._settings.perception.progress_weight else -goal_distance
+        if not self._headway - 10 * HEADWAY < headway < self._headway + HEADWAY:
+            self._headway, self._headway_at = headway, self.elapsed
+        if self.elapsed - self._headway_at > run.stuck_after:
+            cause = ": something is in the way" if self._share < BRAKED else ""
+            self.end("stuck", f"no headway for {run.stuck_after:g} s{cause}")
+        if self.elapsed >= self.time_limit or len(self._ticks) + 1 >= MAX_TICKS:
+            self.end("timeout", f"the time limit of {self.time_limit:.0f} s ran out")
+
+    def _is_familiar(self, choice: Choice) -> bool:
+        if choice.strangeness <= self._settings.guard.unfamiliar:
+            self._familiar_at = self.elapsed
+        elif self.elapsed - max(self._familiar_at, 0) > UNFAMILIAR_WAIT:
+            self.end("lost", "the surroundings are unlike anything demonstrated")
+        return self.elapsed - self._familiar_at <= UNFAMILIAR_GRACE
+
+
+def _nearest_obstacles(views: Array, footprint: Footprint) -> Array:
+    """Clearance and bearing of the nearest thing in each view. Nearby bins are averaged against noise."""
+    ranges = np.fmin(views, FAR)
+    bins = (ranges - footprint.outline.astype(np.float32)).argmin(axis=1)
+    around = (bins[:, None] + np.arange(-4, 5)) % BINS
+    clearance = footprint.clearance(np.take_along_axis(ranges, around, axis=1) * DIRECTIONS[around])
+    same_thing = clearance < clearance[:, 4:5] + 0.05
+    return np.column_stack([(clearance * same_thing).sum(axis=1) / same_thing.sum(axis=1), BEARINGS[bins]])
+
+
+def _onsets(times: Array, active: Array) -> Array:
+    ticks = np.flatnonzero(active)
+    onsets = np.zeros(len(times), bool)
+    onsets[ticks[np.diff(times[ticks], prepend=-np.inf) > EPISODE]] = True
+    return onsets

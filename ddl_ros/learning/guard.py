@@ -1,0 +1,92 @@
+"""The last word on every command: limits, and braking for whatever lies on the commanded arc."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.learning.pilot import Command
+from ddl_ros.learning.settings import Settings
+from ddl_ros.perception.footprint import Footprint
+from ddl_ros.perception.view import BIN, BINS, DIRECTIONS, Coverage
+
+STEP = 0.04  # m between the poses at which the arc is checked
+UNSEEN_SPEED = 0.1  # m/s toward where the lidar does not look at all, as when reversing
+GENTLE_TURN = 0.2  # rad/s that is allowed for keeping course even if no teacher ever turned
+AHEAD = np.arange(-15, 16)  # bins around the direction of travel that must not be mostly blind
+
+
+class Guard:
+    def __init__(
+        self, settings: Settings, lidar: Coverage, lowest: list[float], highest: list[float]
+    ) -> None:
+        """`lowest` and `highest` are the extremes of the demonstrated commands."""
+        self._settings, self._robot = settings.guard, settings.robot
+        self._footprint = Footprint(settings.robot)
+        self._covered = lidar.bins
+        self._lowest, self._highest = lowest, highest
+        self._last: Command = (0.0, 0.0, 0.0)
+
+    def check(self, wanted: Command, view: Array, period: float) -> tuple[Command, float]:
+        """The command that may be sent, and the share of its speed that obstacles left it."""
+        forward, left, turn = self._ramped(self._limited(wanted, view), period)
+        share = self._free_share(complex(forward, left), turn, view, period)
+        self._last = (share * forward, share * left, share * turn)
+        return self._last, share
+
+    def _limited(self, command: Command, view: Array) -> Command:
+        """Slowed along the same arc to what base, teachers and lidar allow."""
+        forward, left, turn = command
+        speed, top = math.hypot(forward, left), self._robot.max_speed
+        if speed > min(UNSEEN_SPEED, self._settings.blind_speed):
+            ahead = round(math.atan2(left, forward) / BIN) + BINS // 2
+            if not self._covered[ahead % BINS]:
+                top = min(top, UNSEEN_SPEED, self._settings.blind_speed)
+            elif np.count_nonzero(np.isnan(view.take(ahead + AHEAD, mode="wrap"))) > 0.7 * len(AHEAD):
+                top = min(top, self._settings.blind_speed)
+        share = min(1.0, top / speed) if speed else 1.0
+        for value, low, high in zip((forward, left), self._lowest, self._highest, strict=False):
+            if not low <= value <= high:
+                share = min(share, (high if value > 0 else low) / value)
+        top_turn = min(self._robot.max_turn, max(-self._lowest[2], self._highest[2], GENTLE_TURN))
+        if share * abs(turn) > top_turn:
+            share = top_turn / abs(turn)
+        return share * forward, share * left, share * turn
+
+    def _ramped(self, command: Command, period: float) -> Command:
+        last = complex(*self._last[:2])
+        change, most = complex(*command[:2]) - last, self._robot.acceleration * period
+        velocity = last + change * most / abs(change) if abs(change) > most else complex(*command[:2])
+        most = self._robot.turn_acceleration * period
+        return velocity.real, velocity.imag, max(self._last[2] - most, min(command[2], self._last[2] + most))
+
+    def _free_share(self, velocity: complex, turn: float, view: Array, period: float) -> float:
+        """The largest share of this command from which the robot can still stop short of everything seen."""
+        footprint, margin = self._footprint, self._settings.margin
+        sweep = abs(velocity) + (0 if footprint.is_round else abs(turn) * footprint.radius)
+        if not sweep:
+            return 1.0
+        # At a share k, the robot stops where the full command gets in k * reacting + k^2 * braking seconds.
+        reacting = period + self._settings.latency
+        braking = max(abs(velocity) / self._robot.acceleration, abs(turn) / self._robot.turn_acceleration) / 2
+        horizon = reacting + braking
+        near = view < abs(velocity) * horizon + footprint.radius + margin
+        points = view[near] * DIRECTIONS[near]
+        if not len(points):
+            return 1.0
+
+        steps = math.ceil(sweep * horizon / STEP)
+        times = np.arange(steps + 1) * (horizon / steps)
+        back = np.exp(-1j * turn * times)
+        positions = velocity * (
+            (1 - back) / (1j * turn) if abs(turn) > 1e-4 else times
+        )  # in each pose's frame
+        clearance = footprint.clearance(points * back[:, None] - positions[:, None])
+        # What is already within the margin only forbids getting closer to it.
+        blocked = (clearance < np.minimum(margin, clearance[0] - 1e-4)).any(axis=1)
+        if not blocked.any():
+            return 1.0
+        free = float(times[blocked.argmax() - 1])
+        return (math.sqrt(reacting**2 + 4 * braking * free) - reacting) / (2 * braking)

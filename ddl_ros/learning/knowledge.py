@@ -1,0 +1,322 @@
+"""The fold: each entry of the record, in order, moves confidences and reputations on."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.ballot import is_whole, stretch_of
+from ddl_ros.learning.default import DefaultMethod
+from ddl_ros.learning.history import History
+from ddl_ros.learning.lesson import Lesson
+from ddl_ros.learning.outcomes import outcomes_of
+from ddl_ros.learning.pairs import Pairs, pairs_of
+from ddl_ros.learning.paper import PaperMethod
+from ddl_ros.learning.policy import Policy
+from ddl_ros.learning.record import Critique, Demonstration, Enrolment, Entry, Run, SetAside, new_id
+from ddl_ros.learning.replica import Cursor, Update
+from ddl_ros.learning.reputation import START, Verdict
+from ddl_ros.learning.route import Routes
+from ddl_ros.learning.settings import Settings
+from ddl_ros.perception.features import Perception
+
+CHUNK = 900  # pairs in one update, about 240 kB
+CHANGES = 12_000  # changed pairs in one update, about as much
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The answer to an entry that was accepted."""
+
+    id: str
+    text: str
+    number: int = 0
+    """Of the demonstration, run or critique."""
+    run: int = 0
+    """The number of the run that a critique met."""
+    pairs: int = 0
+    """How many were added or changed."""
+    pending: bool = False
+    """The critique's run is still under way."""
+    answers: tuple[Receipt, ...] = ()
+    """For a run: the answers to the critiques that waited for it."""
+    repeated: bool = False
+    """The entry was in the record already, and this delivery changed nothing."""
+
+
+@dataclass
+class State:
+    """All that follows from the record. It can be cached, and made again at any time."""
+
+    parts: list[Pairs]
+    method: DefaultMethod | PaperMethod
+    history: History = field(default_factory=History)
+    routes: Routes = field(default_factory=Routes)
+    receipts: dict[str, Receipt] = field(default_factory=dict)
+    adjustments: Array = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+
+
+class Knowledge:
+    def __init__(self, settings: Settings, state: State | None = None) -> None:
+        self.settings = settings
+        self.state = state or State([Pairs.none(settings.perception.sectors)], self._new_method())
+        self.history = self.state.history
+        self._lesson = Lesson(settings, self.history, self.state.parts)
+        self._epoch, self._layout = new_id(), 0
+        self._changed_at = np.zeros(len(self.state.adjustments), np.int64)
+        self._changes = 0
+
+    @property
+    def pairs(self) -> Pairs:
+        return self._lesson.pairs
+
+    @property
+    def pair_count(self) -> int:
+        return sum(map(len, self.state.parts))
+
+    @property
+    def adjustments(self) -> Array:
+        """Confidence, pace and shift of each pair, shape (n, 3)."""
+        if missing := self.pair_count - len(self.state.adjustments):
+            self.state.adjustments = np.pad(self.state.adjustments, ((0, missing), (0, 0)))
+            self._changed_at = np.pad(self._changed_at, (0, missing))
+        return self.state.adjustments
+
+    @property
+    def reputations(self) -> dict[str, float]:
+        return {name: self.state.method.reputations.get(name, START) for name in self.history.teachers}
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return self.state.method.verdicts
+
+    @property
+    def cursor(self) -> Cursor:
+        """Where a replica stands once it has caught up."""
+        return Cursor(self._epoch, self._layout, self.pair_count, self._changes)
+
+    def policy(self) -> Policy:
+        return Policy(self.settings, self.history.demonstrations, self.pairs, self.adjustments)
+
+    def check(self, entry: Entry) -> None:
+        """Refuse an entry that must not enter the record."""
+        history = self.history
+        if isinstance(entry, Demonstration):
+            lidars = {source.coverage for source in history.demonstrations if not source.aside}
+            Perception(self.settings.perception, [entry.coverage, *lidars])
+            if entry.views is None:
+                raise Refusal("a demonstration needs its scans")
+        elif isinstance(entry, Run):
+            if len(entry) and not 0 <= entry.pairs.min() <= entry.pairs.max() < self.pair_count:
+                raise Refusal("this run was driven by pairs of another knowledge file")
+        elif isinstance(entry, Critique):
+            self._check_critique(entry)
+        elif isinstance(entry, SetAside):
+            key = history.key(entry)
+            if history.aside.get(key, False) != entry.restore:
+                raise Refusal(f"{key} is {'not' if entry.restore else 'already'} set aside")
+
+    def apply(self, entry: Entry) -> Receipt:
+        """Fold in an entry that `check` has passed. A repeated delivery gets its first receipt again."""
+        if entry.id in self.state.receipts:
+            return dataclasses.replace(self.state.receipts[entry.id], repeated=True)
+        if isinstance(entry, Demonstration):
+            receipt = self._add_demonstration(entry)
+        elif isinstance(entry, Run):
+            receipt = self._add_run(dataclasses.replace(entry, views=None, settings={}))
+        elif isinstance(entry, Critique):
+            receipt = self._add_critique(entry)
+        elif isinstance(entry, SetAside):
+            receipt = self._set_aside(entry)
+        else:
+            assert isinstance(entry, Enrolment)
+            self._enrol(entry.teacher)
+            receipt = Receipt(entry.id, f"{entry.teacher} is enrolled")
+        self.state.receipts[entry.id] = receipt
+        return receipt
+
+    def update(self, since: Cursor) -> Update:
+        """The next step, of bounded size, that brings a replica from `since` toward `cursor`."""
+        since = since if since.epoch == self._epoch else Cursor(self._epoch)
+        adjustments, rows = self.adjustments, slice(since.pairs, since.pairs + CHUNK)
+        ids, change = np.zeros(0, int), since.change
+        if not since.pairs:  # chunks carry their own adjustments, as they are now
+            change = self._changes
+        elif since.pairs >= self.pair_count:
+            ids = np.flatnonzero(self._changed_at > since.change)
+            change = self._changes
+            if len(ids) > CHANGES:
+                change = int(np.partition(self._changed_at[ids], CHANGES - 1)[CHANGES - 1])
+                ids = ids[self._changed_at[ids] <= change]
+        pairs = self.pairs[rows]
+        cursor = Cursor(self._epoch, self._layout, since.pairs + len(pairs), change)
+        sources = tuple(self.history.demonstrations) if since.layout != self._layout else None
+        ids = np.concatenate([ids, np.arange(since.pairs, cursor.pairs)])
+        return Update(
+            cursor, cursor != self.cursor, sources, pairs, ids, adjustments[ids], len(self.history.runs)
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """What the knowledge holds, in plain data."""
+        history, weights = self.history, self.state.method.weights(self._lesson)
+        in_use = [source for source in history.demonstrations if not source.aside]
+        reasons = {verdict.teacher: verdict.explanation for verdict in self.verdicts if verdict.change}
+        return {
+            "method": self.settings.method,
+            "pairs": sum(source.count for source in in_use),
+            "demonstrations": len(in_use),
+            "runs": len(history.runs),
+            "critiques": len(history.critiques),
+            "set_aside": [key for key, aside in history.aside.items() if aside],
+            "teachers": [
+                {
+                    "name": name,
+                    "pairs": sum(source.count for source in in_use if source.teacher == name),
+                    "demonstrations": sum(source.teacher == name for source in in_use),
+                    "reputation": reputation,
+                    "weight": 0.0 if history.is_aside("teacher", name) else weights[name],
+                    "reason": reasons.get(name, ""),
+                }
+                for name, reputation in self.reputations.items()
+            ],
+        }
+
+    def _new_method(self) -> DefaultMethod | PaperMethod:
+        return PaperMethod() if self.settings.method == "paper" else DefaultMethod()
+
+    def _check_critique(self, critique: Critique) -> None:
+        self.history.require_teacher(critique.teacher)
+        if self.history.is_aside("teacher", critique.teacher):
+            raise Refusal(f"teacher {critique.teacher} is set aside")
+        if (run := self.history.run(critique.run)) is None:
+            if critique.run in self.history.numbers:
+                raise Refusal(f"{critique.run} is not the ID of a run")
+            return
+        number, ticks = self.history.numbers[run.id], stretch_of(critique, run, self.settings)
+        if run.evaluation or self.history.is_aside("run", number):
+            raise Refusal(
+                f"run {number} is {'for evaluation' if run.evaluation else 'set aside'}, and teaches nothing"
+            )
+        if ticks.start >= ticks.stop:
+            raise Refusal(f"run {number} lasted {run.duration:.1f} s and has no scan in that stretch")
+
+    def _enrol(self, teacher: str) -> None:
+        if teacher not in self.history.teachers:
+            self.history.teachers.append(teacher)
+
+    def _add_demonstration(self, demo: Demonstration) -> Receipt:
+        history, state = self.history, self.state
+        self._enrol(demo.teacher)
+        weights = state.method.weights(self._lesson)
+        source, pairs = pairs_of(demo, self.pair_count, state.routes, self.settings)
+        state.parts.append(pairs)
+        history.demonstrations.append(
+            dataclasses.replace(source, aside=history.is_aside("teacher", demo.teacher))
+        )
+        number = history.numbers[demo.id] = len(history.demonstrations)
+        self._layout += 1
+        if state.method.weights(self._lesson) != weights:
+            self._refresh(np.arange(self.pair_count))
+        text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
+        return Receipt(demo.id, text, number, pairs=len(demo))
+
+    def _add_run(self, run: Run) -> Receipt:
+        history = self.history
+        history.runs.append(run)
+        history.pairs_at.append(self.pair_count)
+        history.critiques_at.append(len(history.critiques))
+        number = history.numbers[run.id] = len(history.runs)
+        changed = (
+            self._refresh(self.state.method.judge(self._lesson, run)) if self._lesson.is_evidence(run) else 0
+        )
+        answers = tuple(self._hear(n) for n in history.critiques_of.get(run.id, ()))
+        self.state.receipts.update((answer.id, answer) for answer in answers)
+        return Receipt(run.id, f"run {number} {outcomes_of(run)}", number, number, changed, answers=answers)
+
+    def _add_critique(self, critique: Critique) -> Receipt:
+        history = self.history
+        history.critiques.append(critique)
+        number = history.numbers[critique.id] = len(history.critiques)
+        history.critiques_of.setdefault(critique.run, []).append(number)
+        if history.run(critique.run):
+            return self._hear(number)
+        run = len(history.runs) + 1
+        text = f"critique {number} by {critique.teacher} met run {run}, and takes effect when that run ends"
+        return Receipt(critique.id, text, number, run, pending=True)
+
+    def _hear(self, number: int) -> Receipt:
+        critique = self.history.critiques[number - 1]
+        teacher, run = self._lesson.subject(number)
+        run_number, ticks = self.history.numbers[run.id], stretch_of(critique, run, self.settings)
+        text = f"critique {number} by {teacher} met run {run_number}"
+        if not self._teaches(number):
+            return Receipt(critique.id, f"{text}, but has nothing to teach there", number, run_number)
+        ids = self.state.method.hear(self._lesson, number)
+        before = self.adjustments[ids]
+        changed = self._refresh(ids)
+        if not is_whole(critique):
+            text += f" from {run.times[ticks.start]:.1f} to {run.times[ticks.stop - 1]:.1f} s"
+        weight = self.state.method.weights(self._lesson)[teacher]
+        text += f", with weight {weight:.2f}: {_in_words(self.adjustments[ids] - before)}"
+        return Receipt(critique.id, text, number, run_number, changed)
+
+    def _teaches(self, number: int) -> bool:
+        critique = self.history.critiques[number - 1]
+        run = self._lesson.subject(number)[1]
+        ticks = stretch_of(critique, run, self.settings)
+        return self.history.counts(number) and not run.evaluation and ticks.start < ticks.stop
+
+    def _set_aside(self, entry: SetAside) -> Receipt:
+        history, key = self.history, self.history.key(entry)
+        history.aside[key] = not entry.restore
+        for number, source in enumerate(history.demonstrations, 1):
+            aside = history.is_aside("demonstration", number) or history.is_aside("teacher", source.teacher)
+            if aside != source.aside:
+                history.demonstrations[number - 1] = dataclasses.replace(source, aside=aside)
+                self._layout += 1
+        self._learn_again()
+        changed = self._refresh(np.arange(self.pair_count))
+        done = "restored" if entry.restore else "retracted" if entry.subject == "critique" else "set aside"
+        return Receipt(entry.id, f"{key} is {done}; that changed {changed} pairs", pairs=changed)
+
+    def _learn_again(self) -> None:
+        """Go through runs and critiques in the order in which they took effect."""
+        history, lesson = self.history, self._lesson
+        method = self.state.method = self._new_method()
+        ends = [*history.critiques_at[1:], len(history.critiques)]
+        for count, (run, start, end) in enumerate(
+            zip(history.runs, history.critiques_at, ends, strict=False), 1
+        ):
+            if lesson.is_evidence(run):
+                method.judge(lesson, run)
+            for number in [*lesson.standing(run, start), *range(start + 1, end + 1)]:
+                if history.numbers.get(
+                    history.critiques[number - 1].run, count + 1
+                ) <= count and self._teaches(number):
+                    method.hear(lesson, number)
+
+    def _refresh(self, ids: Array) -> int:
+        """Bring these pairs' adjustments up to date, number the changes, and count them."""
+        new = self.state.method.adjustments(self._lesson, ids)
+        differs = (new != self.adjustments[ids]).any(axis=1)
+        count = int(differs.sum())
+        self.adjustments[ids] = new
+        self._changed_at[ids[differs]] = self._changes + 1 + np.arange(count)
+        self._changes += count
+        return count
+
+
+def _in_words(changes: Array) -> str:
+    words = [("less trusted", "more trusted"), ("slower", "faster"), ("further right", "further left")]
+    counts = [
+        f"{count} pairs {word}"
+        for column, both in zip(changes.T, words, strict=True)
+        for count, word in zip(((column < 0).sum(), (column > 0).sum()), both, strict=True)
+        if count
+    ]
+    return ", ".join(counts) or "no pair changed"

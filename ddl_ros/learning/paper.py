@@ -1,0 +1,75 @@
+"""The method as published: critiques add to the confidence of the pairs used; the next run judges them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.learning.credit import paper_credit
+from ddl_ros.learning.lesson import Lesson
+from ddl_ros.learning.outcomes import compare, outcomes_of
+from ddl_ros.learning.pairs import CONFIDENCE
+from ddl_ros.learning.record import Run
+from ddl_ros.learning.reputation import START, Verdict, updated
+
+RESULTS = {1: "an improvement", 0: "neither an improvement nor a decline", -1: "a decline"}
+
+
+@dataclass
+class PaperMethod:
+    reputations: dict[str, float] = field(default_factory=dict)
+    verdicts: list[Verdict] = field(default_factory=list)
+    confidence: Array = field(default_factory=lambda: np.zeros(0))
+    cast_with: dict[str, float] = field(default_factory=dict)
+    """The reputation with which each ballot was cast, so that a later one can replace it."""
+
+    def weights(self, lesson: Lesson) -> dict[str, float]:
+        return {teacher: self.reputations.get(teacher, START) for teacher in lesson.history.teachers}
+
+    def hear(self, lesson: Lesson, number: int) -> Array:
+        """Rule 3. Gives the IDs of the pairs whose confidence may have changed."""
+        teacher, run = lesson.subject(number)
+        self._grow(len(lesson.pairs))
+        key, settings = f"{run.id} {teacher}", lesson.settings.paper
+        earlier = lesson.ballot(teacher, run, number - 1)[0][:, CONFIDENCE]
+        replaced, losses = paper_credit(run, earlier, self.cast_with.get(key, 0.0), settings)
+        self.cast_with[key] = self.reputations.get(teacher, START)
+        scores = lesson.ballot(teacher, run, number)[0][:, CONFIDENCE]
+        ids, gains = paper_credit(run, scores, self.cast_with[key], settings)
+        self.confidence[replaced] -= losses
+        self.confidence[ids] += gains
+        return np.union1d(replaced, ids)
+
+    def judge(self, lesson: Lesson, run: Run) -> Array:
+        """Rules 4 and 5: all who critiqued the run before this one share one verdict."""
+        history, settings = lesson.history, lesson.settings
+        now = history.numbers[run.id]
+        for previous in lesson.comparable(run)[-1:]:
+            then, before, after = history.numbers[previous.id], outcomes_of(previous), outcomes_of(run)
+            result = compare(before, after, settings.aspects)
+            numbers = lesson.standing(previous, history.critiques_at[now - 1])
+            for teacher, number in {history.critiques[n - 1].teacher: n for n in numbers}.items():
+                old = self.reputations.get(teacher, START)
+                new = self.reputations[teacher] = updated(
+                    old, result, settings.paper.step, settings.reputation.ceiling
+                )
+                explanation = (
+                    f"After critique {number}, run {now} ({after}) against run {then} ({before}) was "
+                    f"{RESULTS[result]} in {', '.join(settings.aspects)}: {teacher} is at {new:.2f}."
+                )
+                self.verdicts.append(
+                    Verdict(teacher, number, (then,), (now,), result, new - old, new, explanation)
+                )
+        return np.zeros(0, int)
+
+    def adjustments(self, lesson: Lesson, ids: Array) -> Array:
+        self._grow(len(lesson.pairs))
+        adjustments = np.zeros((len(ids), 3), np.float32)
+        adjustments[:, CONFIDENCE] = self.confidence[ids]
+        return adjustments
+
+    def _grow(self, count: int) -> None:
+        if count > len(self.confidence):
+            self.confidence = np.pad(self.confidence, (0, count - len(self.confidence)))

@@ -1,0 +1,104 @@
+"""The pairs, made ready for driving."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.index import Index
+from ddl_ros.learning.pairs import CONFIDENCE, Pairs, Source
+from ddl_ros.learning.settings import Settings
+from ddl_ros.perception.features import Perception
+
+NEARBY = 40  # pairs to either side of the last one, within which a demonstration is stayed with
+SURVEY = 20_000  # most pairs that are compared when the robot does not know where it is
+LATE_START = 0.1  # as a distance; runs tend to start where demonstrations did
+
+
+def penalty(confidence: Array, doubt: float) -> Array:
+    """The paper's rule 2: a less trusted pair seems further away. Praise never widens a pair's reach."""
+    penalties: Array = -(doubt**2) * np.expm1(np.minimum(confidence, 0))
+    return penalties
+
+
+class Policy:
+    """Finds the pair for a situation. Adjustments change in place; new pairs make a new policy."""
+
+    def __init__(
+        self, settings: Settings, sources: Sequence[Source], pairs: Pairs, adjustments: Array
+    ) -> None:
+        self.settings, self.sources, self.pairs = settings, tuple(sources), pairs
+        in_use = [source for source in sources if not source.aside]
+        if not in_use:
+            raise Refusal("there is no demonstration to drive by yet")
+        self.perception = Perception(settings.perception, [source.coverage for source in in_use])
+        self.source_of = np.repeat(np.arange(len(sources), dtype=np.int32), [s.count for s in sources])
+        self.fixed_returns: Array = np.max([source.fixed_returns for source in in_use], axis=0)
+        self.longest_demonstration = max(source.duration for source in in_use)
+        self._spans = _spans(in_use, pairs, 1 + max(source.route for source in sources))
+
+        # A look-up that finds "stand still" would never leave it.
+        aside = np.array([source.aside for source in sources])
+        self.ids = ids = np.flatnonzero(pairs.commands.any(axis=1) & ~aside[self.source_of])
+        """The pair in each row of the index."""
+        self.index = Index(
+            self.perception.vectors(pairs.ranges[ids], pairs.progress[ids], pairs.goal_bearings[ids])
+        )
+        self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
+        self.lowest: list[float] = pairs.commands[ids].min(axis=0, initial=0).tolist()
+        self.highest: list[float] = pairs.commands[ids].max(axis=0, initial=0).tolist()
+        """The extremes of the demonstrated commands."""
+
+        self.adjustments = np.zeros((len(pairs), 3), np.float32)
+        self.adjust(np.arange(len(pairs)), adjustments)
+
+    def adjust(self, ids: Array, adjustments: Array) -> None:
+        """Take over the changes that critiques made. Pairs newer than this policy are passed over."""
+        known = ids < len(self.pairs)
+        self.adjustments[ids[known]] = adjustments[known]
+        rows = np.searchsorted(self.ids, ids[known]).clip(max=len(self.ids) - 1)
+        doubt = (self.settings.paper if self.settings.method == "paper" else self.settings.policy).doubt
+        self.index.penalties[rows] = penalty(self.adjustments[self.ids[rows], CONFIDENCE], doubt)
+
+    def look_up(self, vector: Array, last_row: int = -1, loyalty: float = 0.0) -> int:
+        """The index row to drive by. The last row's demonstration stays unless another is clearly better."""
+        if last_row < 0 or not loyalty:
+            return self.index.nearest(vector)[0]
+        source = self.source_of[self.ids[last_row]]
+        first = max(self._bounds[source], last_row - NEARBY)
+        costs = self.index.costs(vector, slice(first, min(self._bounds[source + 1], last_row + NEARBY)))
+        best = int(costs.argmin())
+        rival, _ = self.index.nearest(vector, costs[best] - loyalty**2)
+        return first + best if rival < 0 else rival
+
+    def locate(self, vector: Array, starting: bool) -> float:
+        """The progress at which the surroundings look most like this, wherever that is."""
+        stride, size = 1 + len(self.ids) // SURVEY, self.perception.size
+        rows = np.union1d(np.arange(0, len(self.ids), stride), np.clip(self._bounds, 0, len(self.ids) - 1))
+        distances = np.linalg.norm(self.index.vectors[rows, :size] - vector[:size], axis=1)
+        progress = self.pairs.progress[self.ids[rows]]
+        if starting:
+            starts = self._spans[[source.route for source in self.sources], 0][self.source_of[self.ids[rows]]]
+            distances += LATE_START * np.abs(progress - starts).clip(max=2)
+        return float(progress[distances.argmin()])
+
+    def span(self, pair: int) -> tuple[float, float]:
+        """The progress at the start and at the goal of a pair's route."""
+        start, goal = self._spans[self.sources[self.source_of[pair]].route].tolist()
+        return start, goal
+
+
+def _spans(sources: Sequence[Source], pairs: Pairs, count: int) -> Array:
+    """Where each route's demonstrations typically began and ended, shape (routes, 2)."""
+    routes: dict[int, list[Source]] = {}
+    for source in sources:
+        routes.setdefault(source.route, []).append(source)
+    spans = np.zeros((count, 2))
+    for route, members in routes.items():
+        whole = [source for source in members if source.ends_at_goal]
+        ends = np.median([pairs.progress[source.rows][[0, -1]] for source in whole or members], axis=0)
+        spans[route] = ends[0], ends[1] if whole else np.inf
+    return spans

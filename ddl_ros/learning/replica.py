@@ -1,0 +1,73 @@
+"""An executor's own copy of the pairs: pulled in chunks, then kept current by numbered changes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.learning.pairs import Pairs, Source
+from ddl_ros.learning.policy import Policy
+from ddl_ros.learning.settings import Settings
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """How far a replica has come. The default is that of an empty one."""
+
+    epoch: str = ""
+    """Names one life of the knowledge base; numbers from another mean nothing."""
+    layout: int = -1
+    """Counts changes to the list of demonstrations."""
+    pairs: int = 0
+    change: int = 0
+
+
+@dataclass(frozen=True)
+class Update:
+    cursor: Cursor
+    more: bool
+    """Whether to ask again at once."""
+    sources: tuple[Source, ...] | None
+    """None where they have not changed."""
+    pairs: Pairs
+    """Those that follow the replica's last."""
+    ids: Array
+    adjustments: Array
+    runs: int
+
+
+class Replica:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.cursor = Cursor()
+        self.runs = 0
+        self._sources: tuple[Source, ...] = ()
+        self._parts: list[Pairs] = []
+        self._adjustments = np.zeros((0, 3), np.float32)
+        self._policy: Policy | None = None
+
+    def apply(self, update: Update) -> None:
+        """Take the answer to `Knowledge.update(self.cursor)`. This is quick enough between two scans."""
+        if update.cursor.epoch != self.cursor.epoch:
+            self._parts, self._policy = [], None
+        if update.sources is not None:
+            self._sources, self._policy = update.sources, None
+            missing = sum(source.count for source in self._sources) - len(self._adjustments)
+            self._adjustments = np.pad(self._adjustments, ((0, max(missing, 0)), (0, 0)))
+        if len(update.pairs):
+            self._parts.append(update.pairs)
+        self._adjustments[update.ids] = update.adjustments
+        if self._policy:
+            self._policy.adjust(update.ids, update.adjustments)
+        self.cursor, self.runs = update.cursor, update.runs
+
+    def policy(self) -> Policy:
+        """The policy, once `more` is false. After a change of demonstrations this builds the index anew,
+        which takes a while: call it between runs. A run under way keeps the policy that it began with."""
+        if self._policy is None:
+            self._parts = [Pairs.joined(self._parts or [Pairs.none(self.settings.perception.sectors)])]
+            count = len(self._parts[0])
+            self._policy = Policy(self.settings, self._sources, self._parts[0], self._adjustments[:count])
+        return self._policy

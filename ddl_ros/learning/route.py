@@ -1,0 +1,85 @@
+"""Progress: one coordinate along the task that all demonstrations of it share.
+
+The first demonstration of a route measures it out. Each later one is aligned with it by dynamic time
+warping, so that equal progress means the same place whoever drove there and however they weaved.
+A demonstration that matches no known route starts a new one, further along the same axis.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+
+SPACING = 0.2  # m between the places that are compared
+MOST_PLACES = 1500  # longer demonstrations are compared more coarsely
+ROUTE_GAP = 50.0  # m of progress left free between routes
+UNLIKE = 0.5  # places further apart than this, as vectors, say nothing about each other
+WARP = 0.15  # cost of skipping or repeating a place
+SAME_END = 1.0  # reward for starting, and for ending, where the route does
+LEAST_MATCH = 0.1  # mean reward a place, below which a demonstration is of another route
+
+
+@dataclass(frozen=True)
+class Route:
+    start: float
+    """Progress at the first place."""
+    spacing: float
+    places: Array
+    """What the first demonstration saw every `spacing` metres, as vectors."""
+
+
+@dataclass
+class Routes:
+    known: list[Route] = field(default_factory=list)
+    end: float = -ROUTE_GAP
+
+    def place(self, vectors: Array, travelled: Array) -> tuple[int, Array]:
+        """The route that a demonstration follows, and the progress at each of its scans."""
+        fits = [_align(vectors, travelled, route) for route in self.known]
+        index = max(range(len(fits)), key=lambda i: fits[i][0], default=-1)
+        if index >= 0 and fits[index][0] >= LEAST_MATCH:
+            progress = fits[index][1]
+        else:
+            index, start = len(self.known), self.end + ROUTE_GAP
+            spacing = max(SPACING, travelled[-1] / MOST_PLACES)
+            self.known.append(Route(start, float(spacing), _every(spacing, vectors, travelled)))
+            progress = start + travelled
+        self.end = max(self.end, float(progress[-1]))
+        return index, progress
+
+
+def _every(spacing: float, vectors: Array, travelled: Array) -> Array:
+    marks = np.arange(0, travelled[-1] + 1e-9, spacing)
+    places: Array = vectors[np.searchsorted(travelled, marks).clip(max=len(vectors) - 1)]
+    return places
+
+
+def _align(vectors: Array, travelled: Array, route: Route) -> tuple[float, Array]:
+    """How well a demonstration fits a route, and its progress along it. Either may overhang the other."""
+    places = _every(route.spacing, vectors, travelled)[: 2 * MOST_PLACES]
+    count, known = len(places), route.places
+    squares = (places**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * places @ known.T
+    rewards = np.maximum(UNLIKE - np.sqrt(squares.clip(min=0)), 0)
+    if rewards.max(axis=1).mean() < LEAST_MATCH:
+        return 0.0, travelled
+    rewards[0, 0] *= 1 + SAME_END / UNLIKE
+    rewards[-1, -1] *= 1 + SAME_END / UNLIKE
+
+    totals = np.pad(rewards, ((0, 0), (count + 2, count)))
+    for before, row in pairwise(totals):
+        row[2:] += np.maximum(before[1:-1], np.maximum(before[2:], before[:-2]) - WARP)
+    path = [int(totals[-1].argmax())]
+    for row in totals[-2::-1]:
+        here = max(path[-1], 2)
+        path.append(here - 2 + int(np.argmax(row[here - 2 : here + 1] - (WARP, 0, WARP))))
+
+    # The path moves in whole places; its lead over the distance travelled is smoothed over two metres.
+    marks = np.arange(count) * route.spacing
+    lead = (np.array(path[::-1]) - count - 2) * route.spacing - marks
+    lead = np.convolve(np.pad(lead, 5, mode="edge"), np.full(11, 1 / 11), mode="valid")
+    progress = route.start + travelled + np.interp(travelled, marks, lead)
+    return float(totals[-1].max() / count), np.maximum.accumulate(progress)

@@ -1,0 +1,66 @@
+"""A hallway worked out in closed form, for tests of the core that need no simulator.
+
+It runs along x from -1 to 13 and widens from 2 m to 4.8 m, so that every place in it looks different.
+"""
+
+import math
+
+import numpy as np
+
+from ddl_ros.learning.driver import Driver
+from ddl_ros.learning.knowledge import Knowledge
+from ddl_ros.learning.record import Demonstration
+from ddl_ros.learning.settings import Settings
+from ddl_ros.perception.view import DIRECTIONS, Coverage
+from ddl_ros.schema import parse
+
+LENGTH = 10.0
+PERIOD = 0.1
+WALLS = [(-1, 1.0), (1, 13.0), (-0.1 + 1j, 1.1), (-0.1 - 1j, 1.1)]  # the points p with normal . p <= level
+
+
+def view_from(x, y=0.0, yaw=0.0):
+    rays = DIRECTIONS * np.exp(1j * yaw)
+    ranges = np.full(len(rays), np.inf)
+    for normal, level in WALLS:
+        closing = (rays * np.conj(normal)).real
+        room = level - (complex(x, y) * np.conj(normal)).real
+        ranges = np.minimum(ranges, np.where(closing > 1e-9, room / np.maximum(closing, 1e-9), np.inf))
+    return ranges.astype(np.float32)
+
+
+def demonstration(teacher, speed, y=0.0, start=0.0, end=LENGTH, **fields):
+    times = np.arange(0, (end - start) / speed + PERIOD / 2, PERIOD)
+    return Demonstration(
+        teacher=teacher,
+        times=times,
+        views=np.array([view_from(start + speed * time, y) for time in times]),
+        commands=np.tile([speed, 0, 0], (len(times), 1)),
+        **{"coverage": Coverage(), **fields},
+    )
+
+
+def taught(*entries, **settings):
+    """Knowledge of these entries. Settings are given as in `guard__enabled=False`."""
+    knowledge = Knowledge(parse(Settings, {key.replace("__", "."): value for key, value in settings.items()}))
+    for entry in entries:
+        tell(knowledge, entry)
+    return knowledge
+
+
+def tell(knowledge, entry):
+    knowledge.check(entry)
+    return knowledge.apply(entry)
+
+
+def drive(knowledge, pose=(0.0, 0.0, 0.0), see=view_from, bump_at=None, **options):
+    """One run by a base that does exactly as it is told. Gives the report and the poses."""
+    driver = Driver(knowledge.policy(), Coverage(), **options)
+    poses = [pose]
+    while not driver.ending:
+        x, y, yaw = poses[-1]
+        touching = None if bump_at is None else bump_at < x < bump_at + 0.3
+        forward, _, turn = driver.step(PERIOD * len(poses), see(x, y, yaw), None, touching, poses[-1])
+        step = forward * PERIOD
+        poses.append((x + step * math.cos(yaw), y + step * math.sin(yaw), yaw + turn * PERIOD))
+    return driver.report(), np.array(poses)
