@@ -1,0 +1,60 @@
+"""One demonstration by a scripted teacher, as the robot's topics would carry it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ddl_ros.perception.view import Scan
+from ddl_ros.sim.driver import Driver
+from ddl_ros.sim.scenario import Scenario
+from ddl_ros.sim.simulator import Simulator, Triple
+from ddl_ros.sim.teacher import Teacher
+
+
+class Tick(NamedTuple):
+    """A scan, the odometry at that time, and the command that was in force until the next scan."""
+
+    time: float
+    scan: Scan
+    odometry: Triple
+    velocity: Triple
+    command: Triple
+    pose: Triple
+    """The truth, for scoring and drawing only."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    ticks: list[Tick]
+    """The last one holds the stop, if the teacher arrived."""
+    contacts: int
+    arrived: bool
+
+    @property
+    def duration(self) -> float:
+        return self.ticks[-1].time - self.ticks[0].time
+
+    @property
+    def clean(self) -> bool:
+        return self.arrived and not self.contacts
+
+
+def demonstrate(scenario: Scenario, teacher: Teacher, rng: np.random.Generator) -> Attempt:
+    """Let a teacher drive from the scenario's jittered start to its goal."""
+    simulator = scenario.simulator(rng)
+    attempt = drive(simulator, Driver(teacher, scenario.route_of(teacher), scenario.robot, rng))
+    return Attempt(attempt.ticks, attempt.contacts, attempt.arrived and scenario.at_goal(simulator.pose))
+
+
+def drive(simulator: Simulator, driver: Driver) -> Attempt:
+    """Let a driver drive a simulator that was just reset, until they arrive or give up."""
+    ticks, period = [], 1 / simulator.robot.lidar.rate
+    while not driver.arrived and simulator.time < driver.patience:
+        time, pose = simulator.time, simulator.pose
+        command = driver.command(time, pose, simulator.people)
+        ticks.append(Tick(time, simulator.scan(), simulator.odometry, simulator.velocity, command, pose))
+        simulator.step(command, period)
+    return Attempt(ticks, simulator.contacts, driver.arrived)

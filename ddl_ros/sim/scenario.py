@@ -1,0 +1,146 @@
+"""A scenario: a map, a robot, a task and the scripted teachers who teach it."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import itertools
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ddl_ros.errors import Refusal
+from ddl_ros.paths import share_folder
+from ddl_ros.perception.robot import Robot
+from ddl_ros.schema import Declared, SettingRefusal, parse, setting, suggestion
+from ddl_ros.sim.course import Point, place
+from ddl_ros.sim.crowd import PasserBy
+from ddl_ros.sim.grid import Grid
+from ddl_ros.sim.maps import load_map, named_file
+from ddl_ros.sim.simulator import Drift, Jitter, Simulator
+from ddl_ros.sim.teacher import Teacher
+from ddl_ros.sim.walls import Walls
+from ddl_ros.yaml_file import read_yaml
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario(Declared):
+    map: str = setting(MISSING, "A Nav2 map or a course, relative to this file.")
+    unknown: str = setting("solid", "What the map's unknown cells are.", choices=("solid", "free"))
+    robot: Robot = Robot()
+    start: tuple[float, float, float] = place(MISSING, "x, y and yaw; jittered on every run.")
+    goal: Point = place(MISSING, "Where the robot is to stop.")
+    goal_tolerance: float = setting(0.5, "How near the goal counts as there.", unit="m", low=0.05, high=10)
+    teachers: tuple[Teacher, ...] = setting(MISSING, "Who demonstrates and who critiques.")
+    demonstrations: int = setting(3, "Demonstrations that each teacher gives.", low=1, high=100)
+    watched_runs: int = setting(30, "Runs that the teachers watch and critique.", low=0, high=1000)
+    jitter: Jitter = Jitter()
+    drift: Drift = Drift()
+    passers_by: tuple[PasserBy, ...] = setting((), "People who walk about.")
+    settings: Mapping[str, Any] | None = setting(
+        None, "Settings of the robot's nodes, where not the defaults."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "settings", self.settings or {})
+        names = [teacher.name for teacher in self.teachers]
+        for number, name in enumerate(names):
+            if name in names[:number]:
+                raise SettingRefusal(f"teachers[{number}].name", f"repeats '{name}'")
+        if not self.demonstrators:
+            raise SettingRefusal("teachers", "needs at least one teacher with a route")
+
+    @property
+    def demonstrators(self) -> list[Teacher]:
+        return [teacher for teacher in self.teachers if teacher.route]
+
+    @functools.cached_property
+    def grid(self) -> Grid:
+        return load_map(self.map)
+
+    @functools.cached_property
+    def walls(self) -> Walls:
+        return Walls(self.grid, self.unknown == "solid")
+
+    def teacher(self, name: str) -> Teacher:
+        teachers = {teacher.name: teacher for teacher in self.teachers}
+        if name not in teachers:
+            raise Refusal(f"the scenario has no teacher '{name}'; {suggestion(name, teachers)}")
+        return teachers[name]
+
+    def demonstrations_of(self, teacher: Teacher) -> int:
+        return (teacher.demonstrations or self.demonstrations) if teacher.route else 0
+
+    def caution_of(self, teacher: Teacher) -> float:
+        """As given, or else from 0.2 for the fastest demonstrator to 0.8 for the slowest; 0.5 for others."""
+        if teacher.caution is not None:
+            return teacher.caution
+        speeds = [other.speed for other in self.demonstrators]
+        if not teacher.route or min(speeds) == max(speeds):
+            return 0.5
+        return 0.2 + 0.6 * (max(speeds) - teacher.speed) / (max(speeds) - min(speeds))
+
+    def route_of(self, teacher: Teacher) -> list[Point]:
+        """The teacher's route, joined to the start and to the goal."""
+        return [point for point, _ in itertools.groupby([self.start[:2], *teacher.route, self.goal])]
+
+    def at_goal(self, pose: Sequence[float]) -> bool:
+        return math.dist(pose[:2], self.goal) <= self.goal_tolerance
+
+    def simulator(self, rng: np.random.Generator) -> Simulator:
+        return Simulator(
+            self.walls,
+            self.robot,
+            self.start,
+            rng,
+            jitter=self.jitter,
+            drift=self.drift,
+            passers_by=self.passers_by,
+        )
+
+
+def shipped_scenarios() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((share_folder() / "worlds").glob("*.yaml"))}
+
+
+def load_scenario(file_or_name: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario:
+    """Read a scenario file, or a shipped scenario such as "school_run". `changes` replace top-level keys."""
+    path = Path(file_or_name)
+    if not os.path.isfile(path) and not path.suffix and len(path.parts) == 1:
+        shipped = shipped_scenarios()
+        if path.name not in shipped:
+            raise Refusal(f"there is no scenario '{path}'; {suggestion(path.name, shipped)}")
+        path = shipped[path.name]
+    given = read_yaml(path)
+    try:
+        scenario = parse(Scenario, {**given, **(changes or {})})
+        scenario = dataclasses.replace(scenario, map=str(named_file(scenario.map, path, "map")))
+        _require_room(scenario)
+    except Refusal as refusal:
+        raise Refusal(f"{path}: {refusal}") from None
+    return scenario
+
+
+def _require_room(scenario: Scenario) -> None:
+    """Refuse a start that the robot does not fit, and a goal, route or path that meets a wall."""
+    walls, blocked = scenario.walls, "a wall, unknown space or the map's edge"
+    simulator = Simulator(walls, scenario.robot, scenario.start, np.random.default_rng(0))
+    if simulator.clearance(scenario.start)[0] <= 0:
+        raise SettingRefusal("start", f"puts the robot in {blocked}")
+    if walls.free_run(complex(*scenario.goal), complex(*scenario.goal)) == 0:
+        raise SettingRefusal("goal", f"lies in {blocked}")
+    lines = {
+        f"teachers[{number}].route": scenario.route_of(teacher)
+        for number, teacher in enumerate(scenario.teachers)
+        if teacher.route
+    } | {f"passers_by[{number}].path": list(person.path) for number, person in enumerate(scenario.passers_by)}
+    for key, points in lines.items():
+        for start, end in itertools.pairwise(points):
+            if walls.free_run(complex(*start), complex(*end)) < math.inf:
+                raise SettingRefusal(key, f"meets {blocked} between {list(start)} and {list(end)}")
