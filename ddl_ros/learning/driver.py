@@ -11,10 +11,11 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.guard import Guard
-from ddl_ros.learning.motion import LONGEST_STEP, rate
-from ddl_ros.learning.pilot import Choice, Command, Pilot
+from ddl_ros.learning.motion import LONGEST_STEP, Command
+from ddl_ros.learning.pilot import Choice, Pilot
 from ddl_ros.learning.policy import Policy
 from ddl_ros.learning.record import MAX_TICKS, Run, new_id
+from ddl_ros.learning.tracking import pilot_for
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.own_parts import own_ranges, without_own_parts
 from ddl_ros.perception.view import BEARINGS, BINS, DIRECTIONS, Coverage
@@ -59,7 +60,7 @@ class Driver:
         self.elapsed = 0.0
         self.time_limit = time_limit or settings.run.time_limit or max(30, 3 * policy.longest_demonstration)
 
-        self._policy, self._settings, self._pilot = policy, settings, pilot or Pilot(policy)
+        self._policy, self._settings, self._pilot = policy, settings, pilot or pilot_for(policy)
         self._guard = (
             Guard(settings, lidar, policy.lowest, policy.highest) if settings.guard.enabled else None
         )
@@ -115,8 +116,9 @@ class Driver:
             to_goal = (self._goal - complex(*pose[:2])) * cmath.exp(-1j * pose[2])
 
         seen = without_own_parts(view, self._own)
-        moved = period * rate(*(self._command if velocity is None else velocity))
-        self.choice = choice = self._pilot.choose(seen, moved, period, cmath.phase(to_goal))
+        self.choice = choice = self._pilot.choose(
+            seen, velocity or self._command, period, cmath.phase(to_goal)
+        )
         self._check_ending(choice, abs(to_goal))
         self._command, self._share = choice.command, 1.0
         if self._guard:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.pilot import Command
+from ddl_ros.learning.motion import Command
 from ddl_ros.learning.settings import Settings
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import BIN, BINS, DIRECTIONS, Coverage

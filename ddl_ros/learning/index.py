@@ -32,9 +32,3 @@ class Index:
                 break
             count *= 8
         return best, to_beat
-
-    def costs(self, query: Array, rows: slice) -> Array:
-        """The cost of each of some rows, by brute force."""
-        differences = self.vectors[rows] - query
-        costs: Array = np.einsum("ij,ij->i", differences, differences) + self.penalties[rows]
-        return costs

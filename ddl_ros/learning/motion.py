@@ -8,6 +8,9 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 
+Command = tuple[float, float, float]
+"""Forward m/s, left m/s and anticlockwise rad/s."""
+
 TURN_RADIUS = 0.2  # m; a radian on the spot counts as this much route
 LONGEST_STEP = 1.0  # s; a longer time between two scans is a gap in the recording
 

@@ -63,16 +63,14 @@ class Policy:
         doubt = (self.settings.paper if self.settings.method == "paper" else self.settings.policy).doubt
         self.index.penalties[rows] = penalty(self.adjustments[self.ids[rows], CONFIDENCE], doubt)
 
-    def look_up(self, vector: Array, last_row: int = -1, loyalty: float = 0.0) -> int:
-        """The index row to drive by. The last row's demonstration stays unless another is clearly better."""
-        if last_row < 0 or not loyalty:
-            return self.index.nearest(vector)[0]
-        source = self.source_of[self.ids[last_row]]
-        first = max(self._bounds[source], last_row - NEARBY)
-        costs = self.index.costs(vector, slice(first, min(self._bounds[source + 1], last_row + NEARBY)))
-        best = int(costs.argmin())
-        rival, _ = self.index.nearest(vector, costs[best] - loyalty**2)
-        return first + best if rival < 0 else rival
+    def nearest_around(self, vector: Array, row: int) -> tuple[int, float]:
+        """The nearest row to a vector in the same part of the same demonstration as `row`, and its cost."""
+        source = self.source_of[self.ids[row]]
+        first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
+        differences = self.index.vectors[first:end] - vector
+        squares = np.einsum("ij,ij->i", differences, differences)
+        best = int(squares.argmin())
+        return first + best, float(squares[best] + self.index.penalties[first + best])
 
     def locate(self, vector: Array, starting: bool) -> float:
         """The progress at which the surroundings look most like this, wherever that is."""

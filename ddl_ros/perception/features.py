@@ -27,7 +27,7 @@ class PerceptionSettings(Declared):
     sectors: int = setting(24, "Sectors around the robot; must divide 360.", low=6, high=120)
     horizon: float = setting(6.0, "Anything further away looks the same.", unit="m", low=0.5, high=100)
     progress_weight: float = setting(
-        0.2,
+        0.5,
         "How unlike two situations are for each metre of route between them. 0 for tasks without a route.",
         unit="1/m",
         low=0,

@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import functools
-import hashlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-import ddl_ros.learning
-import ddl_ros.perception
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.knowledge import Knowledge, Receipt, State
 from ddl_ros.learning.record import Demonstration, Drive, Entry
@@ -22,6 +17,7 @@ from ddl_ros.perception.view import BINS
 from ddl_ros.schema import flatten, parse
 from ddl_ros.store.codec import decode, encode
 from ddl_ros.store.database import become_writer, connect, explained, read_note, write_note
+from ddl_ros.store.fingerprint import fingerprint
 
 
 class KnowledgeFile:
@@ -134,11 +130,4 @@ class KnowledgeFile:
 
 
 def _fingerprint(settings: Settings) -> str:
-    """A cache holds only for the settings and the code that made it."""
-    return hashlib.sha256(_code() + json.dumps(flatten(settings)).encode()).hexdigest()
-
-
-@functools.cache
-def _code() -> bytes:
-    folders = (Path(package.__file__ or "").parent for package in (ddl_ros.learning, ddl_ros.perception))
-    return b"".join(file.read_bytes() for folder in folders for file in sorted(folder.glob("*.py")))
+    return fingerprint(repr(settings).encode(), "learning", "perception")

@@ -1,0 +1,15 @@
+"""Saved results hold only for the inputs and the code that made them."""
+
+import functools
+import hashlib
+from pathlib import Path
+
+
+def fingerprint(inputs: bytes, *packages: str) -> str:
+    """Changes with `inputs`, and with the source of the named packages of ddl_ros."""
+    return hashlib.sha256(b"".join([*map(_source, packages), inputs])).hexdigest()[:24]
+
+
+@functools.cache
+def _source(package: str) -> bytes:
+    return b"".join(file.read_bytes() for file in sorted((Path(__file__).parents[1] / package).glob("*.py")))
