@@ -11,11 +11,14 @@ def share_folder() -> Path:
     return next(folder for folder in candidates if (folder / "package.xml").exists())
 
 
-def knowledge_path(given: str | Path | None = None, environment: str = "real") -> Path:
+def knowledge_path(given: str | Path | None = None, environment: str | None = None) -> Path:
     """The full path of the knowledge file: the one given, or else the default for this environment.
 
     Each simulator has a default file of its own, so that what is taught there never drives a real robot.
+    Commands that are tied to no environment take the file that DDL_KNOWLEDGE names, or else the real robot's.
     """
+    if environment is None:
+        given, environment = given or os.environ.get("DDL_KNOWLEDGE"), "real"
     if not given:
         ros_home = Path(os.environ.get("ROS_HOME") or "~/.ros")
         given = ros_home / "ddl" / f"{environment}.ddl"

@@ -13,8 +13,12 @@ uint32 run
 float64 start
 float64 end
 
-# True means "this moment" of the run under way, in place of start and end.
+# True means "this moment" of the run under way, in place of start and end. It is taken to be about
+# what happened just before, since people react late.
 bool now
+
+# The same for a moment that is past, in seconds since the run began. 0 means none.
+float64 moment
 
 # What the robot should have done there, such as "slower". May be empty.
 string advice

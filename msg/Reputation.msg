@@ -2,10 +2,13 @@
 
 string teacher
 
-# The weight of this teacher's critiques.
+# Starts at 1, and follows whether this teacher's critiques made the runs better.
 float64 reputation
 
-# True while it is under a tenth of what it started at.
+# How much their critiques count now. It is less than the reputation for newcomers, who share one say.
+float64 weight
+
+# True while the reputation is under a tenth of what it started at.
 bool silenced
 
 # How many pairs the teacher's demonstrations gave.

@@ -1,4 +1,4 @@
-# What the knowledge file holds. Latched, and sent again after each change.
+# What the knowledge file holds. Latched, and sent again after each change, which is an executor's cue to fetch it.
 
 # The file's full path, on the machine that runs knowledge_base.
 string file
@@ -6,16 +6,16 @@ string file
 # "real", "gazebo" or "builtin".
 string environment
 
-# How many of each are in use, which leaves out what has been set aside.
+# "default" or "paper".
+string method
+
+# How many are in use, which leaves out what has been set aside.
 uint64 pairs
 uint32 demonstrations
+
+# How many have been recorded, which is also the number of the latest.
+uint32 runs
 uint32 critiques
 
-# The number of the latest run, or 0 before the first.
-uint32 runs
-
-# Differs each time that knowledge_base starts. Changes are numbered within an epoch.
-string epoch
-
-# The number of the latest change. An executor that has an earlier one fetches the rest.
-uint64 change
+# The ID of the latest run; empty before the first.
+string latest_run

@@ -16,6 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 from ddl_ros.errors import Refusal
 
 T = TypeVar("T")
+C = TypeVar("C", bound="Client")
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 PATIENCE = 10.0  # s; discovery alone can take 3
@@ -41,7 +42,7 @@ class Client:
         self.executor.add_node(self.node)
         self._services: dict[str, Any] = {}
 
-    def __enter__(self) -> Client:
+    def __enter__(self: C) -> C:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -13,6 +13,7 @@ from ddl_ros.learning.settings import Settings
 from ddl_ros.nodes.robot_settings import Timeouts, Topics
 from ddl_ros.schema import Declaration, Declared, parse, setting
 
+CORE_KEYS = tuple(field.name for field in dataclasses.fields(Settings))
 ROS_OWN_KEYS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
@@ -30,16 +31,26 @@ class NodeSettings(Settings):
     """The core's settings, and those that only make sense on ROS."""
 
     knowledge: str = setting("", "The knowledge file. Empty is the environment's own, under ~/.ros/ddl.")
+    knowledge_namespace: str = setting("", "The namespace of knowledge_base, if it is not the node's own.")
     environment: str = setting("real", "Where the robot is. Follows from `sim`.", choices=ENVIRONMENTS)
     learn: bool = setting(True, "Whether runs are recorded and critiqued. False under `drive`.")
+    critique_rate: float = setting(
+        20.0, "Critiques taken from one teacher, averaged over ten seconds.", unit="Hz", low=0.1, high=10_000
+    )
     topics: Topics = Topics()
     timeouts: Timeouts = Timeouts()
     simulator: SimulatorSettings = SimulatorSettings()
 
+    def knowledge_name(self, name: str) -> str:
+        """The name of one of knowledge_base's topics or services."""
+        if not self.knowledge_namespace:
+            return name
+        return f"/{self.knowledge_namespace.strip('/')}/{name}".replace("//", "/")
+
     @property
     def core(self) -> Settings:
         """Without the ROS side's settings."""
-        return Settings(**{field.name: getattr(self, field.name) for field in dataclasses.fields(Settings)})
+        return Settings(**{key: getattr(self, key) for key in CORE_KEYS})
 
 
 def parse_parameters(given: Mapping[str, Any]) -> NodeSettings:

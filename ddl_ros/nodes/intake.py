@@ -1,0 +1,34 @@
+"""Takes an entry that came over the network into the knowledge file. No ROS."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.history import History
+from ddl_ros.learning.knowledge import Receipt
+from ddl_ros.learning.record import Critique, Entry
+from ddl_ros.store.codec import decode
+from ddl_ros.store.knowledge_file import KnowledgeFile
+
+
+def take_in(file: KnowledgeFile, data: bytes) -> Receipt:
+    """Record an encoded entry. A critique may name a recorded run by its number in place of its ID."""
+    entry = decode(data, Entry)
+    if isinstance(entry, Critique):
+        history = file.knowledge.history
+        if entry.id in file.knowledge.state.receipts:
+            _require_same(entry, history)
+        elif entry.run.isdecimal() and len(entry.run) <= 10:
+            if not 1 <= int(entry.run) <= len(history.runs):
+                raise Refusal(f"there is no run {entry.run}; {len(history.runs)} are recorded")
+            entry = dataclasses.replace(entry, run=history.runs[int(entry.run) - 1].id)
+    return file.append(entry)
+
+
+def _require_same(critique: Critique, history: History) -> None:
+    """People choose critiques' IDs, so a known one need not be a repeated delivery."""
+    said = ("teacher", "score", "start", "end", "advice", "comment")
+    first = next((other for other in history.critiques if other.id == critique.id), None)
+    if first is None or any(getattr(first, field) != getattr(critique, field) for field in said):
+        raise Refusal(f"the ID '{critique.id}' is already that of something else; use another, or none")

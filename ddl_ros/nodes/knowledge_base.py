@@ -1,0 +1,117 @@
+"""knowledge_base: the knowledge file's only writer. It takes entries, and serves pairs and their changes."""
+
+from __future__ import annotations
+
+import array
+import json
+import sqlite3
+import time
+
+from rclpy.node import Node
+
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.replica import Cursor
+from ddl_ros.learning.reputation import SILENCED
+from ddl_ros.msg import Reputation, Reputations, Status
+from ddl_ros.nodes.address import address_file, leave_address
+from ddl_ros.nodes.chunks import Inbox
+from ddl_ros.nodes.client import LATCHED
+from ddl_ros.nodes.contents import in_words
+from ddl_ros.nodes.intake import take_in
+from ddl_ros.nodes.parameters import declare_settings
+from ddl_ros.nodes.runner import describe, run_node
+from ddl_ros.nodes.settings import CORE_KEYS
+from ddl_ros.paths import knowledge_path
+from ddl_ros.schema import flatten
+from ddl_ros.srv import AppendEntry, FetchChanges
+from ddl_ros.store.codec import encode
+from ddl_ros.store.database import explained
+from ddl_ros.store.knowledge_file import KnowledgeFile
+
+LINGER = 0.7  # s; Ctrl-C reaches all nodes at once, and the others may have a last entry to deliver
+
+
+class KnowledgeBase(Node):
+    def __init__(self) -> None:
+        super().__init__("knowledge_base")
+        self._settings = settings = declare_settings(self, "knowledge", "environment", *CORE_KEYS)
+        path = knowledge_path(settings.knowledge, settings.environment)
+        self._file = KnowledgeFile(path, settings.core, write=True)
+        with explained(path):
+            leave_address(path, self.get_namespace())
+        self._inbox = Inbox()
+        self.create_service(AppendEntry, "ddl/append", self._on_append)
+        self.create_service(FetchChanges, "ddl/fetch", self._on_fetch)
+        self._status = self.create_publisher(Status, "ddl/status", LATCHED)
+        self._reputations = self.create_publisher(Reputations, "ddl/reputations", LATCHED)
+        self._announce()
+        self.get_logger().info(in_words(path, self._file.knowledge.summary()))
+
+    def last_act(self) -> None:
+        with self._file:
+            deadline = time.monotonic() + LINGER
+            while (left := deadline - time.monotonic()) > 0:
+                self.executor.spin_once(timeout_sec=left)
+            address_file(self._file.path).unlink(missing_ok=True)
+
+    def _on_append(
+        self, request: AppendEntry.Request, response: AppendEntry.Response
+    ) -> AppendEntry.Response:
+        verdicts = len(self._file.knowledge.verdicts)
+        try:
+            response.received, data = self._inbox.add(
+                request.transfer, request.size, request.offset, request.data
+            )
+            if data is None:
+                return response
+            receipt = take_in(self._file, data)
+        except Exception as error:  # no entry, however malformed, ends the file's writer
+            response.refusal = describe(error)
+            response.temporary = isinstance(error.__cause__, sqlite3.Error | OSError)
+            if response.temporary or not isinstance(error, Refusal):
+                self.get_logger().error(response.refusal)
+            return response
+        response.receipt = array.array("B", encode(receipt))
+        if not receipt.repeated:
+            self._announce()
+            for verdict in self._file.knowledge.verdicts[verdicts:]:
+                if verdict.change:
+                    self.get_logger().info(verdict.explanation)
+        return response
+
+    def _on_fetch(
+        self, request: FetchChanges.Request, response: FetchChanges.Response
+    ) -> FetchChanges.Response:
+        knowledge = self._file.knowledge
+        since, now = Cursor(request.epoch, request.layout, request.pairs, request.change), knowledge.cursor
+        if since.epoch != now.epoch or since.pairs > now.pairs or since.change > now.change:
+            since, response.settings = Cursor(), json.dumps(flatten(knowledge.settings))
+        response.update = array.array("B", encode(knowledge.update(since)))
+        return response
+
+    def _announce(self) -> None:
+        summary, runs = self._file.knowledge.summary(), self._file.knowledge.history.runs
+        self._status.publish(
+            Status(
+                file=str(self._file.path),
+                environment=self._settings.environment,
+                latest_run=runs[-1].id if runs else "",
+                **{key: summary[key] for key in ("method", "pairs", "demonstrations", "runs", "critiques")},
+            )
+        )
+        teachers = [
+            Reputation(
+                teacher=teacher["name"],
+                reputation=float(teacher["reputation"]),
+                weight=float(teacher["weight"]),
+                silenced=bool(teacher["reputation"] < SILENCED),
+                pairs=teacher["pairs"],
+                reason=teacher["reason"],
+            )
+            for teacher in summary["teachers"]
+        ]
+        self._reputations.publish(Reputations(teachers=teachers))
+
+
+def main() -> None:
+    run_node(KnowledgeBase)

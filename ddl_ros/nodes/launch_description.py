@@ -1,0 +1,36 @@
+"""The node list as a launch description."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+
+from ddl_ros.nodes.node_list import ARGUMENTS, ESSENTIAL_NODES, plan
+
+
+def launch_description(mode: str) -> LaunchDescription:
+    """What teach.launch.py ("teach") or drive.launch.py ("drive") launches."""
+
+    def actions(context: Any) -> list[Any]:
+        planned = plan(mode, {name: context.launch_configurations[name] for name in ARGUMENTS})
+        nodes = [
+            Node(
+                package="ddl_ros",
+                executable=node.name,
+                ros_arguments=node.ros_arguments(),
+                additional_env=planned.environment,
+                output="screen",
+                on_exit=Shutdown() if node.name in ESSENTIAL_NODES else None,
+            )
+            for node in planned.nodes
+        ]
+        return [LogInfo(msg=planned.advice), *nodes]
+
+    declarations = [
+        DeclareLaunchArgument(name, default_value="", description=meaning)
+        for name, meaning in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=actions)])

@@ -1,0 +1,217 @@
+"""The one list of nodes behind both launch files, `ddl teach` and `ddl drive`."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ddl_ros.errors import Refusal
+from ddl_ros.nodes.isolation import isolation, sim_domain
+from ddl_ros.nodes.process import NodeProcess
+from ddl_ros.nodes.settings import NodeSettings, parse_parameters
+from ddl_ros.paths import knowledge_path
+from ddl_ros.schema import SettingRefusal, flatten, suggestion
+from ddl_ros.store.database import connect, explained, read_note
+from ddl_ros.yaml_file import read_yaml
+
+NODES = {
+    "teach": ("knowledge_base", "critique_server", "demo_recorder", "policy_executor", "watchdog"),
+    "drive": ("policy_executor", "watchdog"),
+}
+ALL_NODES = (*NODES["teach"], "simulator")
+# When one of these ends, so do the rest. The executor is not among them: the watchdog has to outlive it.
+ESSENTIAL_NODES = ("knowledge_base", "simulator", "watchdog")
+
+# Every argument defaults to empty, so that what is not given never overrides the parameter file.
+ARGUMENTS = {
+    "knowledge": "The knowledge file. Default: ~/.ros/ddl/real.ddl, or builtin.ddl in simulation.",
+    "sim": "none (the default), or builtin for the package's own simulator.",
+    "robot": "generic (the default), turtlebot3_burger or turtlebot4: sets size, limits and lidar.",
+    "params_file": "A parameter file, like config/ddl_ros.yaml.",
+    "namespace": "The robot's namespace.",
+    "use_sim_time": "true or false. Default: true in simulation.",
+    "scan": "The lidar's topic. Default: scan.",
+    "odom": "The odometry topic. Default: odom.",
+    "cmd_vel": "The base's command topic. Default: cmd_vel.",
+    "teleop": "The teachers' command topic. Default: the same as cmd_vel.",
+    "bumper": "A bumper or contact topic. Default: one with a usual name, if there is one.",
+    "scenario": "The simulator's course: a scenario file, or the name of one. Default: school_run.",
+    "domain": "The ROS domain that a simulation is confined to. Default: 87.",
+    "nodes": "Which nodes to start on this machine, with commas between. Default: all.",
+    "knowledge_namespace": "The namespace of a knowledge_base that runs elsewhere, shared between robots.",
+}
+PARAMETER_OF = {
+    "knowledge": "knowledge",
+    "knowledge_namespace": "knowledge_namespace",
+    "robot": "robot.model",
+    "scenario": "simulator.scenario",
+    **{topic: f"topics.{topic}" for topic in ("scan", "odom", "cmd_vel", "teleop", "bumper")},
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to start, the environment variables to start it with, and what to tell the user."""
+
+    nodes: list[NodeProcess]
+    environment: dict[str, str]
+    advice: str
+
+
+def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
+    """Check the arguments and the parameter file, and say what "teach" or "drive" starts with them."""
+    given = _checked(arguments)
+    simulated = given.get("sim", "none") != "none"
+    namespace = given.get("namespace", "").strip("/")
+    overrides: dict[str, Any] = {key: given[name] for name, key in PARAMETER_OF.items() if name in given}
+    overrides["learn"] = mode == "teach"
+    if simulated:
+        overrides["environment"] = given["sim"]
+    if simulated or "use_sim_time" in given:
+        overrides["use_sim_time"] = given.get("use_sim_time", "true").lower() == "true"
+    sections = read_parameter_file(Path(given["params_file"]).expanduser()) if "params_file" in given else {}
+
+    shared = parse_parameters({**sections.get("**", {}), **sections.get("knowledge_base", {}), **overrides})
+    file = knowledge_path(shared.knowledge, shared.environment)
+    overrides["knowledge"] = str(file)
+    inherited = _taught_with(file) if mode == "drive" else {}
+    if simulated:
+        inherited = _overridden(_scenario_parameters(shared), inherited)
+
+    nodes = []
+    for name in _names(mode, given, simulated):
+        parameters = _overridden(inherited, {**sections.get("**", {}), **sections.get(name, {}), **overrides})
+        if name in ("knowledge_base", "critique_server"):  # they keep no time, and need not hear /clock
+            parameters.pop("use_sim_time", None)
+        checked = flatten(parse_parameters(parameters))  # also gives a list's items one type, as ROS demands
+        nodes.append(
+            NodeProcess(name, {key: checked.get(key, parameters[key]) for key in parameters}, {}, namespace)
+        )
+    environment = isolation(int(given.get("domain", sim_domain()))) if simulated else {}
+    return Plan(nodes, environment, _advice(mode, shared, namespace, environment, file))
+
+
+def read_parameter_file(path: Path) -> dict[str, dict[str, Any]]:
+    """The dotted parameters under each of our nodes' names, in any namespace, and under "**" for all."""
+    sections: dict[str, dict[str, Any]] = {}
+    for key, value in _dotted(read_yaml(path)).items():
+        heading, found, parameter = key.partition(".ros__parameters.")
+        if key.endswith(".ros__parameters") and value is None:
+            continue
+        if not found:
+            raise Refusal(f"{path}: '{key}' must be under a node's name or /**, and then ros__parameters")
+        node = re.split("[./]", heading)[-1].replace("**", "*").replace("*", "**")
+        if node in ("**", *ALL_NODES):
+            sections.setdefault(node, {})[parameter] = value
+        elif difflib.get_close_matches(node, ALL_NODES, cutoff=0.8):  # any other is the robot's own node
+            raise Refusal(f"{path}: there is no node '{node}'; {suggestion(node, ALL_NODES)}")
+    try:
+        for parameters in sections.values():
+            parse_parameters(parameters)
+    except SettingRefusal as refusal:
+        raise Refusal(f"{path}: {refusal}") from None
+    return sections
+
+
+def _dotted(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    leaves: dict[str, Any] = {}
+    for key, value in tree.items():
+        name = f"{prefix}{key}"
+        leaves.update(_dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value})
+    return leaves
+
+
+def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
+    given = {name: value for name, value in arguments.items() if value}
+    for name in given:
+        if name not in ARGUMENTS:
+            raise Refusal(f"there is no argument '{name}'; {suggestion(name, ARGUMENTS)}")
+    if given.get("sim") == "gazebo":
+        raise Refusal("sim:=gazebo is not available yet; use sim:=builtin")
+    if given.get("sim", "none") not in ("none", "builtin"):
+        raise Refusal(f"sim cannot be '{given['sim']}'; {suggestion(given['sim'], ['none', 'builtin'])}")
+    if given.get("use_sim_time", "true").lower() not in ("true", "false"):
+        raise Refusal(f"use_sim_time must be true or false, not '{given['use_sim_time']}'")
+    if given.get("domain", "0") not in map(str, range(233)):
+        raise Refusal(f"domain must be a number from 0 to 232, not '{given['domain']}'")
+    for name in ("domain", "scenario"):
+        if name in given and given.get("sim", "none") == "none":
+            raise Refusal(f"{name} is only for a simulation; add sim:=builtin")
+    return given
+
+
+def _names(mode: str, given: Mapping[str, str], simulated: bool) -> list[str]:
+    names = [*NODES[mode], "simulator"] if simulated else list(NODES[mode])
+    if "nodes" not in given:
+        return [name for name in names if name != "knowledge_base" or "knowledge_namespace" not in given]
+    chosen = {name.strip() for name in given["nodes"].split(",")}
+    for name in chosen.difference(names):
+        raise Refusal(f"`{mode}` has no node '{name}'; {suggestion(name, names)}")
+    if "policy_executor" in chosen:
+        chosen.add("watchdog")
+    return [name for name in names if name in chosen]
+
+
+def _overridden(inherited: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A robot model that is asked for by name inherits nothing from another robot."""
+    another = given.get("robot.model") not in (None, inherited.get("robot.model"))
+    kept = {key: value for key, value in inherited.items() if not (another and key.startswith("robot."))}
+    return {**kept, **given}
+
+
+def _unusual(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The robot's model, and those settings that are known today and differ from its defaults."""
+    model = {"robot.model": values["robot.model"]}
+    defaults = flatten(parse_parameters(model))
+    checked = flatten(parse_parameters({key: value for key, value in values.items() if key in defaults}))
+    return model | {key: value for key, value in checked.items() if value != defaults[key]}
+
+
+def _taught_with(file: Path) -> dict[str, Any]:
+    """A knowledge file drives as it was taught. The guard and a run's limits are always the driver's own."""
+    if not file.exists():
+        raise Refusal(f"there is no knowledge file at {file}; name one with knowledge:=FILE")
+    with contextlib.closing(connect(file, create=False)) as database, explained(file):
+        stored = read_note(database, "settings") or flatten(NodeSettings().core)
+    return {key: value for key, value in _unusual(stored).items() if not key.startswith(("guard.", "run."))}
+
+
+def _scenario_parameters(settings: NodeSettings) -> dict[str, Any]:
+    from ddl_ros.sim.scenario import load_scenario  # a real robot need not have the simulator's libraries
+
+    scenario = load_scenario(settings.simulator.scenario)
+    robot = {f"robot.{key}": value for key, value in flatten(scenario.robot).items()}
+    return {**_unusual(robot), **_dotted(scenario.settings or {})}
+
+
+def _advice(
+    mode: str, settings: NodeSettings, namespace: str, environment: Mapping[str, str], file: Path
+) -> str:
+    option = f" --namespace {namespace}" if namespace else ""
+    topic = settings.topics.teleop or settings.topics.cmd_vel
+    remaps = f" -r __ns:=/{namespace}" * bool(namespace) + f" -r cmd_vel:={topic}" * (topic != "cmd_vel")
+    variables = {**environment, "DDL_KNOWLEDGE": str(file)}
+    lines = [
+        "This simulation is kept apart from real robots. " * bool(environment) + "In each other terminal:"
+    ]
+    if environment or file != knowledge_path():
+        lines.append(
+            "export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+        )
+    if mode == "teach":
+        lines += [
+            f"ddl demo start NAME{option}",
+            "ros2 run teleop_twist_keyboard teleop_twist_keyboard" + (remaps and f" --ros-args{remaps}"),
+            f"ddl demo stop{option}",
+        ]
+    lines.append(f"ddl run{option}")
+    if mode == "teach":
+        lines.append(f"ddl critique NAME -1{option}")
+        lines.append("ddl status")
+    return "\n    ".join(lines)

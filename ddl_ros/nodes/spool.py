@@ -1,0 +1,37 @@
+"""Keeps entries on their sender's disk until knowledge_base has them. No ROS."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from pathlib import Path
+
+from ddl_ros.nodes.settings import NodeSettings
+from ddl_ros.paths import knowledge_path
+
+
+def sender_folder(node_name: str, settings: NodeSettings) -> Path:
+    """A folder for what one node owes one knowledge file, so that nothing is ever delivered to another."""
+    owed_to = f"{settings.knowledge_namespace} {knowledge_path(settings.knowledge, settings.environment)}"
+    digest = hashlib.sha256(f"{node_name} {owed_to}".encode()).hexdigest()[:12]
+    return knowledge_path(None, settings.environment).parent / "unsent" / f"{Path(node_name).name}-{digest}"
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def left_over(self) -> list[Path]:
+        """The files of entries that were never acknowledged, oldest first."""
+        return sorted(self._folder.glob("*.entry"))
+
+    def keep(self, data: bytes) -> Path:
+        """Write an encoded entry, whole or not at all. Delete the file once the entry is delivered."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        partial = self._folder / "partial"
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        return partial.rename(self._folder / f"{time.time_ns():020}.entry")

@@ -1,0 +1,20 @@
+"""Leave a run, a demonstration, a teacher or a critique out of what is learnt.
+
+Nothing is erased: `ddl restore` brings it back.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ddl_ros.learning.record import SUBJECTS, SetAside
+from ddl_ros.ui.options import add_knowledge_option
+from ddl_ros.ui.writer import amend
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("subject", choices=SUBJECTS)
+    parser.add_argument("name", metavar="WHICH", help="its number or ID, or the teacher's name")
+    add_knowledge_option(parser)
+
+
+def run(arguments: Namespace) -> None:
+    amend(arguments.knowledge, [SetAside(subject=arguments.subject, name=arguments.name)])

@@ -1,0 +1,35 @@
+"""Watch scripted teachers teach a simulated robot, from start to finish, over ROS.
+
+This is what `make demo` runs. It starts the same nodes as `ddl teach`, in a domain of their own and in
+lock-step, and the teachers and critics of the scenario use the same topics and services as people would.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ddl_ros.errors import Refusal
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "scenario", nargs="?", default="school_run", help="a file or a name (default: school_run)"
+    )
+    parser.add_argument(
+        "--demonstrations", type=int, default=2, metavar="N", help="from each teacher (default: 2)"
+    )
+    parser.add_argument("--runs", type=int, default=15, metavar="N", help="that are critiqued (default: 15)")
+    parser.add_argument(
+        "--trials", type=int, default=3, metavar="N", help="runs before and after (default: 3)"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--knowledge", metavar="FILE", help="a new file to keep the result in (default: one in ~/.ros/ddl)"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    print("Starting the nodes ...", flush=True)
+    from ddl_ros.ui.tour import tour  # takes seconds, which `--help` should not
+
+    if min(arguments.demonstrations, arguments.trials) < 1 or min(arguments.runs, arguments.seed) < 0:
+        raise Refusal("--demonstrations and --trials must be at least 1, and --runs and --seed at least 0")
+    tour(arguments)

@@ -1,0 +1,101 @@
+"""Writes the parameter file and its reference page from the declared settings: `make parameters`."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from ddl_ros.nodes.node_list import ARGUMENTS
+from ddl_ros.nodes.settings import NodeSettings, allowed_values
+from ddl_ros.paths import share_folder
+from ddl_ros.schema import Declaration, declarations
+
+FILE_HEAD = """\
+# Every parameter of ddl_ros, with its default. Copy this file, uncomment what you want to change, and pass it as
+# params_file:=FILE. A value left commented out can follow the robot model, the method or the scenario.
+# Written by `make parameters`.
+
+/**:
+  ros__parameters:
+    use_sim_time: false
+"""
+PAGE_HEAD = """\
+# Arguments and parameters
+
+Written by `make parameters` from the declarations in the code.
+
+## Launch arguments
+
+`teach.launch.py`, `drive.launch.py`, `ddl teach` and `ddl drive` take the same arguments, as `name:=value`.
+An argument overrides the parameter file.
+
+| Argument | Meaning |
+|---|---|
+{arguments}
+
+## Parameters
+
+Pass a file as `params_file:=FILE`; [config/ddl_ros.yaml](../config/ddl_ros.yaml) lists every key. Keys may be dotted or
+nested. Those under `/**` reach all nodes, which is what you want unless you mean two nodes to differ.
+
+```yaml
+/**:
+  ros__parameters:
+    robot.radius: 0.25
+```
+
+A misspelt key or a value out of range is refused by name before any node starts. Parameters are read once, at start-up.
+"""
+
+Row = tuple[str, Any, Any, Declaration]
+
+
+def parameter_file() -> str:
+    lines = [FILE_HEAD]
+    for group, summary, rows in _groups():
+        lines.append(f"    ### {group}: {summary}\n")
+        for name, _, value, declaration in rows:
+            allowed = allowed_values(declaration)
+            meaning = f"{declaration.meaning} ({allowed})" if allowed else declaration.meaning
+            lines += textwrap.wrap(meaning, 110, initial_indent="    ## ", subsequent_indent="    ## ")
+            lines.append(f"    # {name}: {_shown(value)}\n")
+    return "\n".join(lines)
+
+
+def reference_page() -> str:
+    arguments = "\n".join(f"| `{name}` | {meaning} |" for name, meaning in ARGUMENTS.items())
+    lines = [PAGE_HEAD.format(arguments=arguments)]
+    for group, summary, rows in _groups():
+        lines.append(
+            f"### {group}\n\n{summary}\n\n| Parameter | Default | Values | Meaning |\n|---|---|---|---|"
+        )
+        for name, _, value, declaration in rows:
+            lines.append(
+                f"| `{name}` | `{_shown(value)}` | {allowed_values(declaration)} | {declaration.meaning} |"
+            )
+        lines.append("")
+    return "\n".join(lines)
+
+
+GENERATED = {"config/ddl_ros.yaml": parameter_file, "docs/parameters.md": reference_page}
+
+
+def _groups() -> Iterator[tuple[str, str, list[Row]]]:
+    """Each top-level group's name, summary and settings; those in no group come first."""
+    settings = NodeSettings()
+    rows = sorted(declarations(settings), key=lambda row: "." in row[0])
+    for group, members in itertools.groupby(rows, key=lambda row: "." in row[0] and row[0].partition(".")[0]):
+        summary = getattr(settings, group).__doc__ if group else "What is taught, where, and by which method."
+        yield group or "general", summary.partition("\n")[0], list(members)
+
+
+def _shown(value: Any) -> str:
+    return json.dumps(round(value, 6) if isinstance(value, float) else value)
+
+
+if __name__ == "__main__":
+    for file, text in GENERATED.items():
+        (share_folder() / file).write_text(text())
