@@ -22,7 +22,7 @@ bool evaluation
 # The teacher who holds the controls; may be empty.
 string teacher
 
-# Metres along the demonstrations.
+# The share of the route that is behind the robot, from 0 to 1.
 float64 progress
 
 # The ID of the pair that is driving, or -1.

@@ -1,0 +1,101 @@
+"""`cmd_vel` and the teleop topic, as Twist or TwistStamped, whichever the graph uses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from ddl_ros.nodes.endpoints import STAMPED, TWIST, command_type, forced_types, mismatch, silence_of
+from ddl_ros.nodes.own_commands import MARK, ZERO, Command, OwnCommands, is_mark
+from ddl_ros.nodes.robot_settings import Topics
+from ddl_ros.nodes.surroundings import published_topics, publishers, subscribers
+
+MESSAGES = {TWIST: Twist, STAMPED: TwistStamped}
+UNRELIABLE_ZEROS = 3  # a best-effort base may miss one
+
+
+class CommandTopics:
+    """Sends commands, hears a teacher's, or both. Call `survey` now and then, to follow the graph.
+
+    `on_teleop` is told each command that is heard, and whether it bears our mark on a shared topic.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        topics: Topics,
+        sends: bool,
+        on_teleop: Callable[[Command, bool], None] | None = None,
+    ) -> None:
+        self._node, self._sends, self._on_teleop = node, sends, on_teleop
+        self._cmd_vel, self._teleop = topics.cmd_vel, topics.teleop or topics.cmd_vel
+        self.teleop_name: str = node.resolve_topic_name(self._teleop)
+        self.shared: bool = self.teleop_name == node.resolve_topic_name(self._cmd_vel)
+        self._forced = forced_types(topics, self.shared)
+        self.own = OwnCommands()
+        self._publisher: Any = None
+        self._subscription: Any = None
+        self._sent_type, self._heard_type, self._reliable, self._zeros = TWIST, TWIST, True, 1
+        self._stamped = TwistStamped()
+        self._stamped.header.frame_id = "base_link"
+        twist = self._stamped.twist
+        twist.linear.z, twist.angular.x, twist.angular.y = MARK
+        self.survey()
+
+    def send(self, command: Command) -> None:
+        twist = self._stamped.twist
+        twist.linear.x, twist.linear.y, twist.angular.z = command
+        if self._sent_type == STAMPED:
+            self._stamped.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(self._stamped if self._sent_type == STAMPED else twist)
+        self.own.sent(command)
+
+    def stop(self) -> None:
+        for _ in range(self._zeros):
+            self.send(ZERO)
+
+    def silence(self) -> str:
+        """Why no teleop command may be coming, and where else there are some."""
+        return silence_of(self.teleop_name, (TWIST, STAMPED), "teleop", published_topics(self._node))
+
+    def mismatch(self) -> str:
+        """Why the base will not hear what is sent on cmd_vel, or nothing."""
+        node, topic = self._node, self._cmd_vel
+        return mismatch(node.resolve_topic_name(topic), subscribers(node, topic), publishers(node, topic))
+
+    def survey(self) -> None:
+        node = self._node
+        bases, teleops = subscribers(node, self._cmd_vel), publishers(node, self._teleop)
+        self._zeros = 1 if all(base.reliable for base in bases) else UNRELIABLE_ZEROS
+        sent = self._forced[0] or command_type(bases, publishers(node, self._cmd_vel)) or self._sent_type
+        heard = self._forced[1] or command_type(teleops, subscribers(node, self._teleop)) or self._heard_type
+        if self.shared and self._sends:
+            heard = sent  # one process cannot have two types on a topic, and the base hears only its own
+        # Best effort would hear everyone, but could lose a keyboard's only message.
+        reliable = all(teleop.reliable for teleop in teleops)
+
+        if self._publisher and sent != self._sent_type:
+            node.destroy_publisher(self._publisher)
+            self._publisher = None
+        if self._subscription and (heard, reliable) != (self._heard_type, self._reliable):
+            node.destroy_subscription(self._subscription)
+            self._subscription = None
+        self._sent_type, self._heard_type, self._reliable = sent, heard, reliable
+        if self._sends and not self._publisher:
+            self._publisher = node.create_publisher(MESSAGES[sent], self._cmd_vel, 10)
+        if self._on_teleop and not self._subscription:
+            policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+            qos = QoSProfile(depth=10, reliability=policy)
+            self._subscription = node.create_subscription(MESSAGES[heard], self._teleop, self._hear, qos)
+
+    def _hear(self, message: Any) -> None:
+        twist = getattr(message, "twist", message)
+        command = (twist.linear.x, twist.linear.y, twist.angular.z)
+        marked = self.shared and is_mark(twist.linear.z, twist.angular.x, twist.angular.y)
+        if self._on_teleop:
+            self._on_teleop(command if all(map(math.isfinite, command)) else ZERO, marked)

@@ -1,0 +1,122 @@
+"""The action `ddl/execute` and the topic `ddl/run`: how a run is asked for, announced and answered."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.node import Node
+from rclpy.task import Future
+
+from ddl_ros.action import Execute
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.driver import Driver
+from ddl_ros.learning.outcomes import outcomes_of
+from ddl_ros.learning.record import Run, teacher_name
+from ddl_ros.msg import RunState
+from ddl_ros.nodes.client import LATCHED
+from ddl_ros.perception.odometry import Pose
+
+HEARTBEAT_PERIOD = 0.04  # s, at least
+FEEDBACK_PERIOD = 0.2  # s, at least
+
+
+class Request:
+    """One goal of the action, from its arrival to its result."""
+
+    def __init__(self, node: Node, handle: Any, states: Any) -> None:
+        self.goal: Execute.Goal = handle.request
+        if len(self.goal.goal) == 1:
+            raise Refusal("a goal needs both x and y")
+        teacher = teacher_name(self.goal.teacher) if self.goal.teacher else ""
+        self.state = RunState(teacher=teacher, evaluation=self.goal.evaluation)
+        self.arrived = self._beaten = self._fed_back = time.monotonic()
+        self.result = Future(executor=node.executor)
+        self.handle, self._node, self._states = handle, node, states
+
+    def begin(self, driver: Driver, number: int) -> None:
+        state = self.state
+        state.running, state.id, state.number = True, driver.id, number
+        self._beaten = self._fed_back = 0.0
+        self.announce(driver, None)
+
+    def announce(self, driver: Driver, pose: Pose | None) -> None:
+        """Publish the run's state if that is due. The watchdog takes this as the sign of life."""
+        state, now = self.state, time.monotonic()
+        if now - self._beaten < HEARTBEAT_PERIOD and not driver.ending:
+            return
+        self._beaten = now
+        if not state.elapsed:  # the run's time begins with its first command
+            began = self._node.get_clock().now().nanoseconds - round(driver.elapsed * 1e9)
+            state.started.sec, state.started.nanosec = divmod(max(began, 0), 10**9)
+        state.running, state.ending, state.reason = not driver.ending, driver.ending, driver.reason
+        state.elapsed, state.progress = float(driver.elapsed), float(driver.progress)
+        state.pair, state.driven_by = driver.choice.pair if driver.choice else -1, driver.teacher
+        state.pose = pose or ()
+        self._states.publish(state)
+        if now - self._fed_back >= FEEDBACK_PERIOD:
+            self._fed_back = now
+            self.handle.publish_feedback(Execute.Feedback(state=state))
+
+    def refuse(self, reason: str) -> None:
+        self.result.set_result(_refusal(self._node, reason))
+
+    def answer(self, run: Run, number: int) -> None:
+        outcomes = outcomes_of(run)
+        result = Execute.Result(
+            ending=run.ending,
+            reason=run.reason,
+            id=run.id,
+            number=number,
+            reached_goal=outcomes.reached_goal,
+            duration=float(outcomes.duration),
+            progress=self.state.progress,
+            contacts=outcomes.contacts,
+            interventions=outcomes.interventions,
+            clearance=outcomes.clearance,
+            jerk=outcomes.jerk,
+        )
+        self.result.set_result(result)
+
+
+class ExecuteAction:
+    """Accepts every goal, since only a result can carry the reason for a refusal."""
+
+    def __init__(
+        self, node: Node, on_request: Callable[[Request], None], on_cancel: Callable[[Any], None]
+    ) -> None:
+        self._node, self._on_request, self._on_cancel = node, on_request, on_cancel
+        self.unanswered = 0
+        self._states = node.create_publisher(RunState, "ddl/run", LATCHED)
+        self._states.publish(RunState())
+        ActionServer(node, Execute, "ddl/execute", self._execute, cancel_callback=self._cancel)
+
+    async def _execute(self, handle: Any) -> Execute.Result:
+        self.unanswered += 1
+        try:
+            if handle.is_cancel_requested:
+                raise Refusal("the run was cancelled before it began")
+            request = Request(self._node, handle, self._states)
+            self._on_request(request)
+            result = await request.result
+        except Refusal as refusal:
+            result = _refusal(self._node, str(refusal))
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif result.reached_goal:
+            handle.succeed()
+        else:
+            handle.abort()
+        self.unanswered -= 1
+        return result
+
+    def _cancel(self, handle: Any) -> CancelResponse:
+        self._on_cancel(handle)
+        return CancelResponse.ACCEPT
+
+
+def _refusal(node: Node, reason: str) -> Execute.Result:
+    node.get_logger().warning(f"No run: {reason}.")
+    return Execute.Result(ending="refused", reason=reason)

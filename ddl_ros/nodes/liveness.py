@@ -1,0 +1,146 @@
+"""Decides when something has been silent for too long. No ROS: time is passed in."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import deque
+from typing import NamedTuple
+
+from ddl_ros.nodes.robot_settings import Timeouts
+
+PAUSED_FACTOR = (
+    10  # a silence counts after this many limits of wall time, even if simulated time stands still
+)
+STALE_PERIODS = 2.2  # with two checks under a third of a period apart, the zero is out within three periods
+LONGEST_CHECK = 0.05  # s between checks, which are also the heartbeat
+UNKNOWN_PERIOD = 0.2  # s, of the slowest common lidars
+IN_STEP = 0.3  # s; stamps this near the clock are taken to come from the same clock
+
+
+class Instant(NamedTuple):
+    """A moment by two clocks, in seconds. They differ only under simulated time."""
+
+    wall: float
+    """Monotonic."""
+    robot: float
+    """The time in which the robot moves."""
+
+
+class Silence:
+    """Whether a stream has been silent for more than `limit` seconds, by both clocks.
+
+    A process that has been kept waiting finds its timer due before it has read its messages. So a silence
+    counts only at the second check in a row that finds it; the messages have their turn in between.
+    """
+
+    def __init__(self, limit: float, now: Instant) -> None:
+        self.limit = limit
+        self.heard(now)
+
+    def heard(self, now: Instant) -> None:
+        self._last, self._suspected = now, False
+
+    def is_too_long(self, now: Instant) -> bool:
+        wall, robot = now.wall - self._last.wall, abs(now.robot - self._last.robot)
+        confirmed = self._suspected
+        self._suspected = min(wall, robot) > self.limit or wall > PAUSED_FACTOR * self.limit
+        return confirmed and self._suspected
+
+
+class ClockWatch:
+    """Notices simulated time jumping back or standing still."""
+
+    def __init__(self, limit: float, now: Instant) -> None:
+        self._limit, self._moved, self._suspected = limit, now, False
+
+    def trouble(self, now: Instant) -> str:
+        """What is wrong with the clock, or nothing."""
+        if now.robot < self._moved.robot:
+            return f"the clock jumped back by {self._moved.robot - now.robot:.3g} s"
+        if now.robot > self._moved.robot:
+            self._moved = now
+        confirmed = self._suspected
+        self._suspected = now.wall - self._moved.wall > self._limit
+        if not (confirmed and self._suspected):
+            return ""
+        return "the clock is paused" if now.robot else "use_sim_time is set, but nothing has come on /clock"
+
+
+class ScanRhythm:
+    """How often scans arrive, and how old their stamps are when they do."""
+
+    def __init__(self) -> None:
+        self.last: Instant | None = None
+        self._intervals: deque[float] = deque(maxlen=15)
+        self._ages: deque[float] = deque(maxlen=15)
+
+    def heard(self, now: Instant, age: float) -> None:
+        if self.last and now.robot > self.last.robot:
+            self._intervals.append(now.robot - self.last.robot)
+        self.last = now
+        self._ages.append(age)
+
+    @property
+    def period(self) -> float:
+        return statistics.median_high(self._intervals) if self._intervals else UNKNOWN_PERIOD
+
+    @property
+    def check_period(self) -> float:
+        """How often to check on a run. Counted from one scan, no check falls on the next and delays it."""
+        period = max(self.period, 0.02)
+        return period / max(3.5, math.ceil(period / LONGEST_CHECK) + 0.5)
+
+    @property
+    def is_in_step(self) -> bool:
+        """Whether the stamps can be compared with our clock. Many robots' cannot."""
+        return bool(self._ages) and abs(statistics.median(self._ages)) < IN_STEP
+
+
+class RunWatch:
+    """All that must stay alive while the robot drives: the lidar, the clock and the link to the teachers."""
+
+    def __init__(self, timeouts: Timeouts, rhythm: ScanRhythm, supervised: bool, now: Instant) -> None:
+        self._rhythm, self._in_step = rhythm, rhythm.is_in_step
+        self._timeouts, self._supervised = timeouts, supervised and timeouts.link > 0
+        self._clock = ClockWatch(timeouts.clock, now)
+        self._scans = Silence(max(timeouts.scan, 3 * rhythm.period), now)
+        self._first_answer = Silence(PAUSED_FACTOR * timeouts.link, now)
+        self._links: dict[str, Silence] = {}
+        self._fresh, self._stale_checks, self._lateness = now, 0, 0.0
+
+    @property
+    def may_drive(self) -> bool:
+        """A teaching run does not move before someone who can stop it has answered."""
+        return bool(self._links) or not self._supervised
+
+    def answered(self, name: str, now: Instant) -> None:
+        if self._supervised:
+            self._links[name] = Silence(self._timeouts.link, now)
+
+    def accepts_scan(self, now: Instant, age: float) -> bool:
+        """A scan that was held up on its way shows where the robot was, and is as good as none."""
+        self._lateness = age if self._in_step and age > self._scans.limit + IN_STEP else 0.0
+        if not self._lateness:
+            self._fresh, self._stale_checks = now, 0
+            self._scans.heard(now)
+        return not self._lateness
+
+    def must_hold(self, now: Instant) -> bool:
+        """True once for each gap in the scans, as soon as the last command is too old to be left in force."""
+        if now.robot - self._fresh.robot > STALE_PERIODS * self._rhythm.period:
+            self._stale_checks += 1
+        return self._stale_checks == 2
+
+    def trouble(self, now: Instant) -> str:
+        """Why the run cannot go on, or nothing."""
+        if clock := self._clock.trouble(now):
+            return clock
+        if self._scans.is_too_long(now):
+            if self._lateness:
+                return f"the scans are stale: they arrive {self._lateness:.1f} s after their stamps"
+            return f"the scan is stale: none has come for {now.robot - self._fresh.robot:.2f} s"
+        if not self.may_drive and self._first_answer.is_too_long(now):
+            return "no answer came from the teachers' machine, from which a teaching run can be stopped"
+        lost = [name for name, link in self._links.items() if link.is_too_long(now)]
+        return f"lost the link to {lost[0]}, from which the run could be stopped" if lost else ""

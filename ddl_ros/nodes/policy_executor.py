@@ -1,0 +1,276 @@
+"""policy_executor: drives the robot, with one command for each scan of a run, and stops it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.node import Node
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Empty, String
+from std_srvs.srv import Trigger
+
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.driver import Driver
+from ddl_ros.learning.record import Critique
+from ddl_ros.msg import Presence, RecorderState
+from ddl_ros.nodes.client import LATCHED
+from ddl_ros.nodes.command_topics import CommandTopics
+from ddl_ros.nodes.execute_action import ExecuteAction, Request
+from ddl_ros.nodes.follower import Follower
+from ddl_ros.nodes.liveness import LONGEST_CHECK, RunWatch
+from ddl_ros.nodes.outbox import Outbox
+from ddl_ros.nodes.own_commands import Command
+from ddl_ros.nodes.parameters import declare_settings
+from ddl_ros.nodes.readings import Motion, scan_of
+from ddl_ros.nodes.replies import Reply
+from ddl_ros.nodes.runner import run_node
+from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.nodes.takeover import Handover, is_correction
+from ddl_ros.perception.odometry import Pose, Velocity
+from ddl_ros.perception.robot import Mount
+from ddl_ros.perception.view import coverage_of, view_of
+
+DISCOVERY = 5.0  # s that a run waits for the rest of the graph
+SETTLING = 0.5  # s that a run waits for the news that a recording has ended
+RECEIPT = 2.0  # s that a result waits for the run to be stored
+HUNG = "the watchdog stopped the robot, having heard nothing from the executor"
+
+
+@dataclass
+class Driving:
+    driver: Driver
+    watch: RunWatch
+    mount: Mount
+    checked: bool = False
+    """Whether there has been a check since the latest command."""
+    flaw: str = ""
+    """What was wrong with the latest scan."""
+
+
+class PolicyExecutor(Node):
+    def __init__(self) -> None:
+        super().__init__("policy_executor")
+        self._settings = settings = declare_settings(
+            self,
+            "robot",
+            "perception",
+            "policy",
+            "guard",
+            "run",
+            "topics",
+            "timeouts",
+            "environment",
+            "learn",
+        )
+        self._request: Request | None = None
+        self._driving: Driving | None = None
+        self._handover: Handover | None = None
+        self._recording = RecorderState()
+        self._motion = Motion(settings.robot)
+        self._reported = 0
+
+        # What stops the robot is subscribed first, and so is served before a scan that waits beside it.
+        self.create_subscription(String, "ddl/watchdog", self._on_watchdog, 1)
+        self._commands = CommandTopics(self, settings.topics, sends=True, on_teleop=self._on_teleop)
+        self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
+        self._lidar = LidarTopic(self, settings.topics, self._on_scan, depth=1)
+        self._bumper = BumperTopic(self, settings.topics, self._lidar.time)
+        self.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
+        if settings.learn:
+            self._outbox = Outbox(self, settings)
+            self.create_subscription(RecorderState, "ddl/recording", self._on_recording, LATCHED)
+            self.create_subscription(Presence, "ddl/presence", self._on_presence, sensor_qos(10))
+        self._follower = Follower(self, settings)
+        self._checks = wall_timer(self, LONGEST_CHECK, self._check, running=False)
+        wall_timer(self, SURVEY_PERIOD, self._survey)
+        self.create_service(Trigger, "ddl/stop", self._on_stop)
+        self._action = ExecuteAction(self, self._on_request, self._on_cancel)
+
+    def last_act(self) -> None:
+        self._end("stopped", "the executor was shut down")
+        deadline = time.monotonic() + RECEIPT + 1
+        while self._action.unanswered and time.monotonic() < deadline:
+            self.executor.spin_once(timeout_sec=0.05)
+        if self._settings.learn:
+            self._outbox.flush(0.5)
+        self.executor.spin_once(timeout_sec=0)
+
+    # Beginning a run
+
+    def _on_request(self, request: Request) -> None:
+        if self._request:
+            raise Refusal("a run is already under way")
+        self._request, self._handover = request, None
+        self._survey()
+        self._odometry.wanted = True
+        self._checks.reset()
+
+    def _hindrance(self, waited: float) -> tuple[str, float]:
+        """Why the run cannot begin yet, and how many seconds that is given to pass. Nothing, if it can."""
+        settings, recording, follower = self._settings, self._recording, self._follower
+        if recording.recording and not recording.corrects:
+            return f"{recording.teacher} is recording a demonstration; stop that first", SETTLING
+        if not follower.policy:
+            return follower.problem, SETTLING if follower.current else DISCOVERY
+        if settings.learn and settings.timeouts.link and not self.count_publishers("ddl/presence"):
+            return (
+                "a teaching run needs demo_recorder, on the machine from which it can be stopped",
+                DISCOVERY,
+            )
+        if waited < DISCOVERY / 2 and (not follower.current or self._lidar.awaits_transforms()):
+            return "waiting for the latest critiques and for tf_static", DISCOVERY
+        return "", DISCOVERY
+
+    def _begin(self, request: Request, scan: LaserScan) -> None:
+        settings, goal, policy = self._settings, request.goal, self._follower.policy
+        assert policy
+        mount = self._lidar.mount(scan.header.frame_id) or settings.robot.mount
+        driver = Driver(
+            policy,
+            coverage_of(scan_of(scan), mount),
+            environment=settings.environment,
+            goal=(goal.goal[0], goal.goal[1]) if goal.goal else None,
+            time_limit=goal.time_limit,
+            evaluation=goal.evaluation,
+        )
+        watch = RunWatch(settings.timeouts, self._lidar.rhythm, settings.learn, instant(self))
+        self._driving = Driving(driver, watch, mount)
+        self._bumper.touching()  # what was touched before the run does not count
+        self._checks.timer_period_ns = round(1e9 * self._lidar.rhythm.check_period)
+        request.begin(driver, max(self._follower.runs, self._reported) + 1 if settings.learn else 0)
+        self.get_logger().info(f"A run has begun, with a time limit of {driver.time_limit:.0f} s.")
+        for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
+            self.get_logger().warning(f"{warning}.")
+
+    # Driving
+
+    def _on_scan(self, scan: LaserScan) -> None:
+        request, lidar = self._request, self._lidar
+        if request and not self._driving and not self._hindrance(time.monotonic() - request.arrived)[0]:
+            try:
+                self._begin(request, scan)
+            except Refusal as refusal:
+                self._end("refused", str(refusal))
+        if not (driving := self._driving):
+            return
+        try:
+            view, driving.flaw = view_of(scan_of(scan), driving.mount), ""
+        except Refusal as flaw:
+            driving.flaw = f" ({flaw})"
+            return
+        if driving.watch.accepts_scan(lidar.arrival, lidar.age) and driving.watch.may_drive:
+            driver, now, motion = driving.driver, lidar.time(), self._motion
+            command = driver.step(now, view, motion.velocity(now), self._bumper.touching(), motion.pose(now))
+            if driver.ending:
+                self._end(driver.ending, driver.reason)
+            else:
+                self._commands.send(command)
+                if driving.checked:  # keeps the checks between the scans, unless that would starve them
+                    driving.checked = False
+                    self._checks.reset()
+
+    def _check(self) -> None:
+        request, driving, now = self._request, self._driving, instant(self)
+        if request and driving:
+            if trouble := driving.watch.trouble(now):
+                self._end("fault", trouble + driving.flaw)
+                return
+            driving.checked = True
+            if driving.watch.must_hold(now):
+                self._commands.stop()
+            request.announce(driving.driver, self._motion.pose(self._lidar.time()))
+        elif request:
+            reason, patience = self._hindrance(waited := now.wall - request.arrived)
+            if waited > patience:
+                self._end("refused", reason or f"there is no scan to drive by: {self._lidar.silence()}")
+
+    def _survey(self) -> None:
+        self._commands.survey()
+        self._bumper.survey()
+
+    def _on_odometry(self, velocity: Velocity, pose: Pose, stamp: float) -> None:
+        self._motion.heard(self._lidar.time(), velocity, pose, stamp)
+
+    def _on_contact(self, _: Empty) -> None:
+        if self._driving:
+            self._driving.driver.mark_contact()
+
+    def _on_presence(self, presence: Presence) -> None:
+        if self._driving and presence.run == self._driving.driver.id:
+            self._driving.watch.answered(presence.name, instant(self))
+
+    # Ending a run
+
+    def _on_teleop(self, command: Command, marked: bool) -> None:
+        if self._commands.own.claim(command, marked):
+            if self._handover and self._handover.must_repeat(command, time.monotonic()):
+                self._commands.send(self._handover.command)
+        elif self._handover:
+            self._handover.command = command
+        elif marked and not any(command):  # it may overtake the watchdog's own message
+            self._end("fault", HUNG)
+        elif self._driving or (self._request and any(command)):
+            if self._driving and self._commands.shared:
+                self._handover = Handover(command, time.monotonic())
+            self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
+
+    def _on_watchdog(self, run: String) -> None:
+        if self._driving and run.data == self._driving.driver.id:
+            self._end("fault", HUNG)
+
+    def _on_recording(self, state: RecorderState) -> None:
+        self._recording = state
+
+    def _on_cancel(self, handle: Any) -> None:
+        if self._request and self._request.handle is handle:
+            self._end("stopped", "the run was cancelled")
+
+    def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        message = "Stopped the run." if self._request else "No run is under way."
+        self._end("stopped", "a stop was asked for")
+        return Trigger.Response(success=True, message=message)
+
+    def _end(self, ending: str, reason: str) -> None:
+        """Stop the robot first, and then tell everyone. Does nothing when idle."""
+        request, driving = self._request, self._driving
+        if driving and self._handover:
+            self._commands.send(self._handover.command)
+        elif driving:
+            self._commands.stop()
+        self._request, self._driving, self._odometry.wanted = None, None, False
+        self._checks.cancel()
+        if request and driving:
+            driving.driver.end(ending, reason)
+            request.announce(driving.driver, self._motion.pose(self._lidar.time()))
+            self._report(request, driving.driver)
+        elif request:
+            request.refuse(reason)
+
+    def _report(self, request: Request, driver: Driver) -> None:
+        run, state = driver.report(), request.state
+        self.get_logger().info(f"The run ended ({run.ending}) after {run.duration:.1f} s: {run.reason}.")
+        if not (self._settings.learn and len(run)):
+            request.answer(run, 0)
+            return
+        self._reported = state.number
+        reply = Reply(self, RECEIPT)
+        reply.future.add_done_callback(
+            lambda done: request.answer(run, getattr(done.result(), "number", state.number))
+        )
+        self._outbox.send(run, reply.set)
+        if is_correction(state):
+            takeover = Critique(
+                teacher=state.teacher, run=run.id, score=-1, moment=run.duration, comment="took over"
+            )
+            self._outbox.send(takeover)
+
+
+def main() -> None:
+    run_node(PolicyExecutor)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""The robot's sensors: the lidar with its mounting, odometry, and contacts."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import LaserScan
+from tf2_msgs.msg import TFMessage
+
+from ddl_ros.nodes.bumpers import TOUCHING, USUAL_NAMES, Touch
+from ddl_ros.nodes.endpoints import silence_of
+from ddl_ros.nodes.liveness import ScanRhythm
+from ddl_ros.nodes.robot_settings import Topics
+from ddl_ros.nodes.surroundings import age_of, instant, published_topics, publishers, seconds
+from ddl_ros.perception.frames import Frames
+from ddl_ros.perception.odometry import Pose, Velocity, yaw_of
+from ddl_ros.perception.robot import Mount
+from ddl_ros.perception.topics import SCAN
+
+STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
+SILENT = 1.0  # s without a scan after which the lidar counts as silent
+
+
+def sensor_qos(depth: int) -> QoSProfile:
+    """Best effort, which hears both kinds of publisher."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class LidarTopic:
+    """Scans, when they came, and where TF says that the lidar is. `depth` scans may wait their turn."""
+
+    def __init__(self, node: Node, topics: Topics, on_scan: Callable[[LaserScan], None], depth: int) -> None:
+        self._node, self._on_scan = node, on_scan
+        self.name: str = node.resolve_topic_name(topics.scan)
+        self.rhythm = ScanRhythm()
+        self.arrival, self.age, self._stamp = instant(node), 0.0, 0.0
+        self._mounts: dict[str, Mount | None] = {}
+        # The namespace's own tree comes first: the global one may be another robot's.
+        self._trees: dict[str, Frames | None] = dict.fromkeys(
+            map(node.resolve_topic_name, ("tf_static", "/tf_static"))
+        )
+        for name in self._trees:
+            node.create_subscription(TFMessage, name, functools.partial(self._on_transforms, name), STATIC)
+        node.create_subscription(LaserScan, topics.scan, self._hear, sensor_qos(depth))
+
+    def time(self) -> float:
+        """Now, for pairing and driving. A fast simulation's /clock runs ahead of or behind the scan in hand."""
+        if not self._node.get_clock().ros_time_is_active:
+            return time.monotonic()
+        return self._stamp if self._stamp and abs(self.age) < SAME_CLOCK else instant(self._node).robot
+
+    def mount(self, frame: str) -> Mount | None:
+        """The mounting of the lidar with this frame, if TF knows it."""
+        if frame not in self._mounts:
+            found = (tree.mount(frame) for tree in self._trees.values() if tree)
+            self._mounts = {frame: next(filter(None, found), None)}
+        return self._mounts[frame]
+
+    def awaits_transforms(self) -> bool:
+        """Whether someone publishes static transforms that have not arrived yet."""
+        return any(tree is None and self._node.count_publishers(name) for name, tree in self._trees.items())
+
+    def is_silent(self) -> bool:
+        return not self.rhythm.last or time.monotonic() - self.arrival.wall > max(
+            SILENT, 3 * self.rhythm.period
+        )
+
+    def silence(self) -> str:
+        """Why no scan may be coming, and where else there are some."""
+        return silence_of(self.name, SCAN.types, "scan", published_topics(self._node))
+
+    def _hear(self, scan: LaserScan) -> None:
+        self.arrival, self._stamp = instant(self._node), seconds(scan.header.stamp)
+        self.age = age_of(self._stamp, self._node)
+        self.rhythm.heard(self.arrival, self.age)
+        self._on_scan(scan)
+
+    def _on_transforms(self, name: str, message: TFMessage) -> None:
+        tree = self._trees[name] = self._trees[name] or Frames()
+        tree.add(message.transforms)
+        self._mounts = {}
+
+
+class OdometryTopic(ReentrantCallbackGroup):
+    """Odometry, read only while `wanted`. The subscription stays matched, and costs an idle node nothing."""
+
+    def __init__(
+        self, node: Node, topics: Topics, on_reading: Callable[[Velocity, Pose, float], None], depth: int
+    ) -> None:
+        super().__init__()
+        self.wanted = False
+        self._on_reading = on_reading
+        node.create_subscription(Odometry, topics.odom, self._hear, sensor_qos(depth), callback_group=self)
+
+    def can_execute(self, entity: Any) -> bool:
+        return self.wanted
+
+    def _hear(self, message: Odometry) -> None:
+        twist, place, turn = message.twist.twist, message.pose.pose.position, message.pose.pose.orientation
+        pose = (place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w))
+        self._on_reading(
+            (twist.linear.x, twist.linear.y, twist.angular.z), pose, seconds(message.header.stamp)
+        )
+
+
+class BumperTopic:
+    """A bumper or contact topic of any of the usual types. Call `survey` until one has been found."""
+
+    def __init__(self, node: Node, topics: Topics, now: Callable[[], float]) -> None:
+        self._node, self._now = node, now
+        self._names = (topics.bumper,) if topics.bumper else USUAL_NAMES
+        self._touch: Touch | None = None
+        self.found = ""
+        """The topic in use, if any."""
+        self.flaw = ""
+        """Why a topic that exists cannot be used."""
+
+    def touching(self) -> bool | None:
+        """Whether there has been a contact since the last call; None without a bumper."""
+        return self._touch.take(self._now()) if self._touch else None
+
+    def survey(self) -> None:
+        for name in self._names:
+            if not self.found and self._node.count_publishers(name):
+                for end in publishers(self._node, name)[:1]:
+                    self._subscribe(name, end.type)
+
+    def _subscribe(self, name: str, kind: str) -> None:
+        package, _, title = kind.split("/") if kind in TOUCHING else ("", "", "")
+        if not package:
+            self.flaw = f"{name} carries {kind}, which is not one of {', '.join(TOUCHING)}"
+            return
+        try:
+            message = getattr(importlib.import_module(f"{package}.msg"), title)
+        except ImportError:
+            self.flaw = f"{name} carries {kind}, but the package {package} is not installed here"
+            return
+        touch = self._touch = Touch()
+        self._node.create_subscription(
+            message, name, lambda heard: touch.heard(kind, heard, self._now()), sensor_qos(10)
+        )
+        self.found, self.flaw = self._node.resolve_topic_name(name), ""

@@ -1,0 +1,66 @@
+"""The watchdog: stops the robot if the executor dies or hangs during a run, and is silent otherwise."""
+
+from __future__ import annotations
+
+from rclpy.node import Node
+from std_msgs.msg import String
+
+from ddl_ros.msg import RunState
+from ddl_ros.nodes.client import LATCHED
+from ddl_ros.nodes.command_topics import CommandTopics
+from ddl_ros.nodes.liveness import Silence
+from ddl_ros.nodes.parameters import declare_settings
+from ddl_ros.nodes.runner import run_node
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
+
+CHECK_PERIOD = 0.025  # s
+
+
+class Watchdog(Node):
+    def __init__(self) -> None:
+        super().__init__("watchdog")
+        settings = declare_settings(self, "topics", "timeouts")
+        self._run = ""
+        self._heartbeat = Silence(settings.timeouts.executor, instant(self))
+        self._commands = CommandTopics(self, settings.topics, sends=True)
+        # Should the executor come back to life, this tells it not to drive on.
+        self._alarm = self.create_publisher(String, "ddl/watchdog", 1)
+        self._checks = wall_timer(self, CHECK_PERIOD, self._check, running=False)
+        wall_timer(self, SURVEY_PERIOD, self._commands.survey)
+        self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
+
+    def last_act(self) -> None:
+        if self._run:
+            self._stop_robot("the watchdog is shutting down during a run")
+
+    def _on_run(self, state: RunState) -> None:
+        if state.running:
+            if not self._run:
+                self._checks.reset()
+                self._commands.survey()
+            self._run = state.id
+            self._heartbeat.heard(instant(self))
+        elif state.id == self._run:
+            self._stand_down()
+
+    def _check(self) -> None:
+        if self._heartbeat.is_too_long(instant(self)):
+            self._stop_robot(f"the executor has been silent for {self._heartbeat.limit:g} s during a run")
+
+    def _stop_robot(self, reason: str) -> None:
+        self._alarm.publish(String(data=self._run))
+        self._commands.stop()
+        self._stand_down()
+        self.get_logger().error(f"Stopped the robot: {reason}.")
+
+    def _stand_down(self) -> None:
+        self._run = ""
+        self._checks.cancel()
+
+
+def main() -> None:
+    run_node(Watchdog)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Start or stop recording a demonstration.
+
+ddl demo start ana      then drive with any teleop
+ddl demo stop           keeps it, without its idle start and end
+ddl demo stop --discard
+"""
+
+import argparse
+
+from ddl_ros.errors import Refusal
+from ddl_ros.nodes.client import Client
+from ddl_ros.srv import StartDemo, StopDemo
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    steps = parser.add_subparsers(dest="step", required=True)
+    start = steps.add_parser("start", help="start recording under a teacher's name")
+    start.add_argument("name", nargs="?", default="", metavar="TEACHER", help="who is about to drive")
+    start.add_argument("--teacher", default="", help="the same, as an option")
+    stop = steps.add_parser("stop", help="end the recording and keep it")
+    stop.add_argument("--discard", action="store_true", help="throw it away instead")
+    stop.add_argument("--teacher", default="", help="only if it is this teacher who is recording")
+    for step in (start, stop):
+        step.add_argument("--namespace", default="", help="the robot's namespace")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with Client(arguments.namespace) as client:
+        if arguments.step == "start":
+            request = StartDemo.Request(teacher=arguments.teacher or arguments.name)
+            answer = client.call(StartDemo, "ddl/start_demo", request)
+        else:
+            request = StopDemo.Request(discard=arguments.discard, teacher=arguments.teacher)
+            answer = client.call(StopDemo, "ddl/stop_demo", request)
+    if not answer.success:
+        raise Refusal(answer.message)
+    print(answer.message)

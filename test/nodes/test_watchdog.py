@@ -1,0 +1,82 @@
+import signal
+
+import pytest
+
+pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make setup`")
+
+from hallway_robot import PATIENT, HallwayRobot, knowledge_file
+
+
+@pytest.fixture
+def pair(graph, tmp_path):
+    """Starts the executor and the watchdog, and gives both and the robot."""
+
+    def start(sim_time=False):
+        parameters = {
+            **PATIENT,
+            "learn": False,
+            "knowledge": knowledge_file(tmp_path),
+            "use_sim_time": sim_time,
+        }
+        executor = graph.start("policy_executor", parameters)
+        watchdog = graph.start("watchdog", {**parameters, "timeouts.executor": 1.5})
+        robot = HallwayRobot(graph, sim_time=sim_time)
+        graph.wait_for(lambda: graph.node.count_subscribers("ddl/run") == 2, "the watchdog")
+        return executor, watchdog, robot
+
+    return start
+
+
+def test_the_base_gets_its_zero_when_the_executor_is_killed(pair):
+    executor, watchdog, robot = pair()
+    robot.drive(0.5)
+    executor.end(signal.SIGKILL)
+    robot.wait_for_zero()
+    sent = len(robot.commands)
+    robot.wait(5)
+    assert len(robot.commands) == sent
+    assert watchdog.output.count("Stopped the robot") == 1
+
+
+def test_an_executor_that_hung_does_not_drive_on_when_it_recovers(pair):
+    executor, _, robot = pair()
+    robot.drive(0.5)
+    executor.send_signal(signal.SIGSTOP)
+    robot.wait_for_zero()
+    stopped = len(robot.commands)
+    robot.wait(3)
+    executor.send_signal(signal.SIGCONT)
+    assert (robot.result().ending, robot.result().reason[:12]) == ("fault", "the watchdog")
+    robot.wait(3)
+    assert len([speed for speed in robot.speeds[stopped:] if speed]) <= 1  # it may have hung amid a scan
+    assert robot.speeds[-1] == 0
+
+
+def test_it_is_silent_after_a_run_and_when_it_was_itself_kept_waiting(pair):
+    executor, watchdog, robot = pair()
+    robot.drive(0.5)
+    watchdog.send_signal(signal.SIGSTOP)
+    robot.wait(20)
+    watchdog.send_signal(signal.SIGCONT)
+    robot.wait(5)
+    robot.handle.cancel_goal_async()
+    assert robot.result().ending == "stopped"
+    robot.wait_for_zero()
+    executor.end(signal.SIGKILL)
+    sent = len(robot.commands)
+    robot.wait(20)
+    assert watchdog.end() == 0
+    assert len(robot.commands) == sent and "Stopped" not in watchdog.output
+
+
+def test_a_slow_executor_is_no_danger_while_the_simulation_waits_for_it(graph, pair):
+    executor, watchdog, robot = pair(sim_time=True)
+    robot.drive(0.5)
+    robot.ticking = False
+    executor.send_signal(signal.SIGSTOP)
+    waited = graph.node.create_timer(2.5, lambda: waited.cancel())
+    graph.wait_for(waited.is_canceled, "more than the watchdog's limit")
+    assert robot.speeds[-1] > 0
+    robot.ticking = True
+    robot.wait_for_zero()
+    graph.wait_for_output(watchdog, "Stopped the robot")
