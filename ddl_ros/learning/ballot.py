@@ -7,9 +7,11 @@ events say where it belongs and what was probably meant.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from ddl_ros.arrays import Array
 from ddl_ros.learning.motion import rates
@@ -20,6 +22,9 @@ from ddl_ros.learning.settings import Settings
 AFTERMATH = 0.3  # m past trouble that still belongs to it
 CRAWL = 0.8  # share of the top demonstrated speed below which the robot could go faster
 OPEN = 0.3  # m of clearance that count as being in the open
+BRAKING = 0.5  # m before a stretch at which "slower" sets in
+NEARBY = 0.4  # m to either side of a place over which the path moves with it
+CELL = 0.1  # m
 FAILURES = ("stuck", "lost", "takeover")
 
 
@@ -41,79 +46,103 @@ class Events:
 
     def __init__(self, run: Run, top_speed: float, settings: Settings) -> None:
         self.run, self.settings = run, settings
-        clearance, bearing = run.obstacles.T
+        credit, clearance = settings.credit, run.clearances.min(axis=1)
         self.along: Array = np.cumsum(np.abs(np.diff(run.progress, prepend=run.progress[:1])).clip(max=0.5))
-        self.away: Array = -np.sign(np.sin(bearing)) * np.where(run.commands[:, 0] < 0, -1, 1)
-        """The side on which there is more room."""
         self.harm: Array = run.contacts | run.interventions
         self.harm[-1:] |= run.ending in FAILURES
-        self.trouble: Array = self.harm | (clearance < settings.credit.near_miss)
-        cramped = self.leading_to(self.trouble) >= 0
-        self.crawling: Array = (rates(run.commands) < CRAWL * top_speed) & (clearance > OPEN) & ~cramped
+        self.trouble: Array = self.harm | (clearance < credit.near_miss)
+        self.cramped: Array = self.around(self.trouble, credit.lead, AFTERMATH)
+        self.crawling: Array = (rates(run.commands) < CRAWL * top_speed) & (clearance > OPEN) & ~self.cramped
 
-    def leading_to(self, events: Array) -> Array:
-        """For each tick, the tick of the event that it leads up to or has just left; else -1."""
-        ticks = np.flatnonzero(events)
-        if not len(ticks):
-            return np.full(len(events), -1)
-        ahead = np.searchsorted(ticks, np.arange(len(events)))
-        coming, past = ticks[ahead.clip(max=len(ticks) - 1)], ticks[(ahead - 1).clip(min=0)]
-        leads = (ahead < len(ticks)) & (self.along[coming] - self.along <= self.settings.credit.lead)
-        follows = (ahead > 0) & (self.along - self.along[past] <= AFTERMATH)
-        return np.where(follows, past, np.where(leads, coming, -1))
+        # Left and right are those of the direction of travel. Each is the least within NEARBY metres.
+        sides = np.where(run.commands[:, :1] < 0, run.clearances[:, ::-1], run.clearances)
+        cells = (self.along / CELL).astype(int)
+        least = np.full((cells.max(initial=0) + 1, 2), np.inf)
+        np.minimum.at(least, cells, sides)
+        left, right = minimum_filter1d(least, 2 * round(NEARBY / CELL) + 1, axis=0)[cells].T
+        self.room: Array = np.minimum(left, right)
+        self.leeway: tuple[Array, Array] = (
+            -np.maximum(right - credit.room, (right - left) / 2).clip(min=0),
+            np.maximum(left - credit.room, (left - right) / 2).clip(min=0),
+        )
+        """How far the path can move right (negative) and left without giving up room that it needs."""
+        self.to_room: Array = np.clip(
+            (credit.room - right).clip(min=0) - (credit.room - left).clip(min=0), *self.leeway
+        )
+        """How far it has to move left for the room that it needs, or else to the middle of the gap."""
+
+    def until(self, events: Array) -> Array:
+        """For each tick, the metres to the next of these events."""
+        distances: Array = (
+            np.minimum.accumulate(np.where(events, self.along, np.inf)[::-1])[::-1] - self.along
+        )
+        return distances
+
+    def around(self, events: Array, before: float, after: float) -> Array:
+        """The ticks within so many metres of any of these events."""
+        since = self.along - np.maximum.accumulate(np.where(events, self.along, -np.inf))
+        return (self.until(events) <= before) | (since <= after)
 
 
 def ballot_of(critiques: Iterable[Critique], events: Events) -> tuple[Array, Array]:
-    """One teacher's ballot, and for each tick the position of the critique that holds it, or -1.
+    """One teacher's ballot, and for each tick the position of the critique whose stretch it is in, or -1.
 
     A teacher has one vote on a stretch: a later critique replaces an earlier one where they overlap,
     except that a vote on the whole run leaves votes on its parts standing.
     """
-    ballot, holders = np.zeros((len(events.run), 3), np.float32), np.full(len(events.run), -1)
-    for position, critique in sorted(enumerate(critiques), key=lambda item: not is_whole(item[1])):
-        within = np.zeros(len(ballot), bool)
-        within[stretch_of(critique, events.run, events.settings)] = True
-        marks = _marks(critique, within, events)
-        held = within | marks.any(axis=1)
-        ballot[held], holders[held] = marks[held], position
-    return ballot, holders
+    critiques = list(critiques)
+    holders = np.full(len(events.run), -1)
+    for position in sorted(range(len(critiques)), key=lambda position: not is_whole(critiques[position])):
+        holders[stretch_of(critiques[position], events.run, events.settings)] = position
+    marks = [marks_of(critiques[position], holders == position, events) for position in set(holders) - {-1}]
+    # Marks reach beyond their stretch, to its causes. Where they meet, blame and "slower" prevail.
+    lowest, highest = (pick([np.zeros((len(holders), 3)), *marks], axis=0) for pick in (np.min, np.max))
+    ballot = np.where(lowest < 0, lowest, highest)
+    ballot[:, SHIFT] = lowest[:, SHIFT] + highest[:, SHIFT]
+    return ballot.astype(np.float32), holders
 
 
-def _marks(critique: Critique, within: Array, events: Events) -> Array:
-    marks = np.zeros((len(within), 3), np.float32)
-    score = critique.score
-    if events.settings.method == "paper" or not within.any():
+def marks_of(critique: Critique, within: Array, events: Events) -> Array:
+    """What one critique says, given the ticks on which it is its author's vote."""
+    marks, score, credit = np.zeros((len(within), 3)), critique.score, events.settings.credit
+    if events.settings.method == "paper":
         marks[within, CONFIDENCE] = score
         return marks
 
-    trouble = events.leading_to(events.trouble & within)
+    harm, trouble = events.harm & within, events.trouble & within
+    advised: dict[str, Array] = {}
     if critique.advice:
-        _advise(marks, critique.advice, within, events)
-        marks[trouble >= 0 if score < 0 and trouble.max() >= 0 else within, CONFIDENCE] = score
-    elif score >= 0:
-        marks[within & (trouble < 0) if is_whole(critique) else within, CONFIDENCE] = score
+        advised[critique.advice] = within
+    elif score < 0:
+        advised = {"slower": harm, "room": trouble}
+        if is_whole(critique) or not trouble.any():
+            advised["faster"] = events.crawling & within
+    for advice, ticks in advised.items():
+        _advise(marks, advice, ticks, 1.0 if critique.advice else -score, events)
+
+    if score > 0:
+        marks[within & ~events.cramped if is_whole(critique) else within, CONFIDENCE] = score
+    elif harm.any():
+        marks[:, CONFIDENCE] = score * np.maximum(
+            events.around(harm, credit.lead, AFTERMATH), np.exp(-events.until(harm) / max(credit.trace, 1e-3))
+        ).round(1)
+    elif marks.any():
+        marks[marks.any(axis=1), CONFIDENCE] = score * credit.advice_blame
     else:
-        crawling, troubled = events.crawling & within, trouble >= 0
-        if troubled.any() and not is_whole(critique):
-            crawling[:] = False
-        marks[crawling | troubled if (crawling | troubled).any() else within, CONFIDENCE] = score
-        marks[crawling, PACE] = -score
-        marks[events.leading_to(events.harm & within) >= 0, PACE] = score
-        marks[troubled, SHIFT] = -score * events.away[trouble[troubled]]
+        marks[within, CONFIDENCE] = score
     return marks
 
 
-def _advise(marks: Array, advice: str, within: Array, events: Events) -> None:
-    """Advice other than "faster" has to take hold before the stretch, to be of use in it."""
+def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Events) -> None:
+    """The robot follows no advice into what it saw: no faster where it was in trouble, and not into a wall."""
+    credit = events.settings.credit
+    step = strength * math.log(credit.pace_step)
     if advice == "faster":
-        marks[within, PACE] = 1
-    elif advice == "room":
-        clearance = events.run.obstacles[:, 0]
-        tightest = within & (
-            clearance < max(clearance[within].min() + 0.03, events.settings.credit.near_miss)
-        )
-        cause = events.leading_to(tightest)
-        marks[cause >= 0, SHIFT] = events.away[cause[cause >= 0]]
+        ticks = ticks & ~events.cramped
+        marks[ticks, PACE] = step * (1 + credit.bolder * (events.room[ticks] / OPEN - 1).clip(0, 1))
+    elif advice == "slower":
+        marks[events.around(ticks, BRAKING, 0), PACE] = -step
     else:
-        column, sign = {"slower": (PACE, -1), "left": (SHIFT, 1), "right": (SHIFT, -1)}[advice]
-        marks[events.leading_to(within) >= 0, column] = sign
+        ticks = events.around(ticks, NEARBY, NEARBY)
+        wanted = {"left": credit.shift_step, "right": -credit.shift_step, "room": events.to_room}[advice]
+        marks[ticks, SHIFT] = strength * np.clip(wanted, *events.leeway)[ticks]

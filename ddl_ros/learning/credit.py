@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -45,7 +44,11 @@ class Reach:
     ticks: Array
     """The tick whose critique each pair shares."""
     likeness: Array
-    """From 0 to 1."""
+    """From 0 to 1: how alike the pair is to the one used, in where it stood and how it drove."""
+    nearness: Array
+    """The same, whatever its speed."""
+    faster: Array
+    """The log ratio of its speed to that of the pair used."""
 
 
 def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
@@ -59,11 +62,29 @@ def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
             scenery(pairs.ranges[ids], settings) - scenery(pairs.ranges[used], settings), axis=1
         )
         speeds = np.log((rates(pairs.commands[ids]) + 0.02) / (rates(pairs.commands[used]) + 0.02))
-        likeness = np.exp(-((apart / settings.credit.spread) ** 4) - (speeds / LIKE_SPEED) ** 4)
-        near = (likeness > 0.05) & (np.abs(pairs.progress[ids] - pairs.progress[used]) < PLACE)
-        return Reach(ids[near], ticks[near], likeness[near].astype(np.float32))
+        alongside = np.abs(pairs.progress[ids] - pairs.progress[used]) < PLACE
+        nearness = _smoothed(
+            alongside * np.exp(-((apart / settings.credit.spread) ** 4)), pairs.progress[ids]
+        )
+        faster = _smoothed(speeds, pairs.progress[ids])
+        likeness = nearness * np.exp(-((faster / LIKE_SPEED) ** 4))
+        near = nearness > 0.05
+        return Reach(ids[near], ticks[near], likeness[near], nearness[near], faster[near])
     ids, ticks = np.unique(run.pairs, return_index=True)
-    return Reach(ids, ticks, np.ones(len(ids), np.float32))
+    return Reach(ids, ticks, np.ones(len(ids)), np.ones(len(ids)), np.zeros(len(ids)))
+
+
+def _smoothed(values: Array, progress: Array) -> Array:
+    """Averaged along each demonstration, so that its pace does not flutter from one pair to the next."""
+    steps = np.diff(progress, prepend=progress[:1])
+    along = np.cumsum(np.where(steps < 0, 2 * PLACE, steps), dtype=float)
+    first, end = np.searchsorted(along, along - PLACE), np.searchsorted(along, along + PLACE, side="right")
+    sums = np.concatenate([[0], np.cumsum(values, dtype=float)])
+    smoothed: Array = (sums[end] - sums[first]) / (end - first)
+    return smoothed
+
+
+VOTE, WANTED, FIRMNESS, GIVEN = 0, slice(1, 3), slice(3, 5), slice(5, 7)
 
 
 @dataclass
@@ -74,36 +95,56 @@ class Opinion:
     "faster" then make one step, and taking one teacher's say away leaves what the others wanted.
     """
 
-    table: Array = field(default_factory=lambda: np.zeros((0, 5), np.float32))
+    table: Array = field(default_factory=lambda: np.zeros((0, 7), np.float32))
     """For each pair: the vote; pace and shift, each times its firmness; and those firmnesses, 0 to 1."""
 
     def grow(self, count: int) -> None:
         if count > len(self.table):
             self.table = np.pad(self.table, ((0, count - len(self.table)), (0, 0)))
 
-    def absorb(self, ballot: Array, run: Run, reach: Reach, settings: Settings) -> tuple[Array, Array]:
+    def absorb(
+        self, ballot: Array, run: Run, number: int, reach: Reach, settings: Settings
+    ) -> tuple[Array, Array]:
         """Add a ballot. Gives the IDs that it touched and their earlier rows, with which it can be undone."""
         marked = ballot.any(axis=1)[reach.ticks]
-        ids, ticks, likeness = reach.ids[marked], reach.ticks[marked], reach.likeness[marked]
+        ids, ticks, likeness = reach.ids[marked], reach.ticks[marked], reach.likeness[marked, None]
         marks, before = ballot[ticks], self.table[ids]
-        steps = math.log(settings.credit.pace_step), settings.credit.shift_step
         advice = marks[:, [PACE, SHIFT]]
-        wanted = run.advised[ticks] + advice * steps
-        firmness = likeness[:, None] * (advice != 0)
+        firmness = likeness * (advice != 0)
+        wanted = run.advised[ticks] + advice
+        if settings.credit.by_place:
+            # Advice on speed is about the place: it also binds other teachers' pairs that do not yet meet it.
+            wanted[:, 0] -= reach.faster[marked]
+            unmet = (wanted[:, 0] - before[:, 1]) * advice[:, 0] > 0
+            firmness[unmet, 0] = reach.nearness[marked][unmet]
+        vote = before[:, VOTE]
         self.table[ids] = np.column_stack(
             [
-                (before[:, 0] + likeness * marks[:, CONFIDENCE]).clip(*VOTES),
-                firmness * wanted + (1 - firmness) * before[:, 1:3],
-                firmness + (1 - firmness) * before[:, 3:],
+                vote
+                + likeness[:, 0]
+                * (marks[:, CONFIDENCE] - (1 - settings.credit.fade) * vote * (marks[:, CONFIDENCE] != 0)),
+                firmness * wanted + (1 - firmness) * before[:, WANTED],
+                firmness + (1 - firmness) * before[:, FIRMNESS],
+                firmness * number + (1 - firmness) * before[:, GIVEN],
             ]
         )
         return ids, before
 
 
-def merge(opinions: Mapping[str, Opinion], weights: Mapping[str, float], ids: Array) -> Array:
+def merge(
+    opinions: Mapping[str, Opinion], weights: Mapping[str, float], ids: Array, settings: Settings
+) -> Array:
     """The adjustments of some pairs: votes add up and advice is averaged, both by reputation."""
-    total = np.zeros((len(ids), 5), np.float32)
-    for teacher in sorted(opinions):
-        total += np.float32(weights[teacher]) * opinions[teacher].table[ids]
-    total[:, 1:3] /= np.maximum(total[:, 3:], 1)
-    return total[:, :3]
+    names = sorted(name for name in opinions if weights[name])
+    adjustments = np.zeros((len(ids), 3), np.float32)
+    if names:
+        tables = np.array([opinions[name].table[ids] for name in names])
+        given = tables[..., GIVEN] / np.maximum(tables[..., FIRMNESS], 1e-6)
+        tables *= np.array([weights[name] for name in names], np.float32)[:, None, None]
+        say = np.maximum(0.7 ** (given.max(axis=0) - given), settings.credit.stale)
+        wanted = (say * tables[..., WANTED]).sum(axis=0) / np.maximum(
+            (say * tables[..., FIRMNESS]).sum(axis=0), 1e-6
+        )
+        adjustments[:, CONFIDENCE] = tables[..., VOTE].sum(axis=0)
+        adjustments[:, [PACE, SHIFT]] = wanted * tables[..., FIRMNESS].sum(axis=0).clip(max=1)
+    return adjustments

@@ -53,7 +53,9 @@ class DefaultMethod:
         critic.runs = sorted({*critic.runs, run_number})
         for each in (lesson.history.runs[n - 1] for n in todo):
             ballot, _ = lesson.ballot(teacher, each, number)
-            critic.undo = critic.opinion.absorb(ballot, each, lesson.reach(each), lesson.settings)
+            critic.undo = critic.opinion.absorb(
+                ballot, each, lesson.history.numbers[each.id], lesson.reach(each), lesson.settings
+            )
         assert critic.undo
         return np.unique(np.concatenate([*touched, critic.undo[0]]))
 
@@ -64,4 +66,4 @@ class DefaultMethod:
         opinions = {teacher: critic.opinion for teacher, critic in self.critics.items()}
         for opinion in opinions.values():
             opinion.grow(len(lesson.pairs))
-        return merge(opinions, self.weights(lesson), ids)
+        return merge(opinions, self.weights(lesson), ids, lesson.settings)

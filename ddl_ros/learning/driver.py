@@ -18,7 +18,7 @@ from ddl_ros.learning.record import MAX_TICKS, Run, new_id
 from ddl_ros.learning.tracking import pilot_for
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.own_parts import own_ranges, without_own_parts
-from ddl_ros.perception.view import BEARINGS, BINS, DIRECTIONS, Coverage
+from ddl_ros.perception.view import BINS, Coverage
 from ddl_ros.schema import flatten
 
 STOP: Command = (0.0, 0.0, 0.0)
@@ -29,7 +29,6 @@ UNFAMILIAR_GRACE = 0.3  # s for which the robot drives on in a situation that it
 UNFAMILIAR_WAIT = 3.0  # s, and after which it gives up waiting for that to pass
 BRAKED = 0.7  # the guard has intervened when it leaves a command less than this share of its speed
 EPISODE = 1.0  # s; contacts, or interventions, closer together than this are one
-FAR = 100.0  # m; the clearance when nothing is in sight
 
 
 class Driver:
@@ -145,12 +144,9 @@ class Driver:
         views = np.array([view for view, _ in self._ticks]).reshape(-1, BINS)
         table = np.array([row for _, row in self._ticks]).reshape(-1, 12)
         times, progress, shares, bumper = table.T[:4]
-        obstacles = _nearest_obstacles(
-            without_own_parts(views.astype(np.float32), self._own), self._footprint
-        )
-        touching = np.where(
-            np.isnan(bumper), obstacles[:, 0] < self._settings.run.contact_clearance, bumper > 0
-        )
+        clearances = self._footprint.clearances(without_own_parts(views.astype(np.float32), self._own))
+        grazing = clearances.min(axis=1) < self._settings.run.contact_clearance
+        touching = np.where(np.isnan(bumper), grazing, bumper > 0)
         if len(times):
             touching[np.searchsorted(times, self._marks)] = True
         return Run(
@@ -164,7 +160,7 @@ class Driver:
             distances=table[:, 8],
             advised=table[:, 10:12],
             progress=progress,
-            obstacles=obstacles,
+            clearances=clearances,
             contacts=_onsets(times, touching),
             interventions=_onsets(times, shares < BRAKED),
             duration=self.elapsed,
@@ -197,16 +193,6 @@ class Driver:
         elif self.elapsed - max(self._familiar_at, 0) > UNFAMILIAR_WAIT:
             self.end("lost", "the surroundings are unlike anything demonstrated")
         return self.elapsed - self._familiar_at <= UNFAMILIAR_GRACE
-
-
-def _nearest_obstacles(views: Array, footprint: Footprint) -> Array:
-    """Clearance and bearing of the nearest thing in each view. Nearby bins are averaged against noise."""
-    ranges = np.fmin(views, FAR)
-    bins = (ranges - footprint.outline.astype(np.float32)).argmin(axis=1)
-    around = (bins[:, None] + np.arange(-4, 5)) % BINS
-    clearance = footprint.clearance(np.take_along_axis(ranges, around, axis=1) * DIRECTIONS[around])
-    same_thing = clearance < clearance[:, 4:5] + 0.05
-    return np.column_stack([(clearance * same_thing).sum(axis=1) / same_thing.sum(axis=1), BEARINGS[bins]])
 
 
 def _onsets(times: Array, active: Array) -> Array:

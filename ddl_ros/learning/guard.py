@@ -27,13 +27,26 @@ class Guard:
         self._footprint = Footprint(settings.robot)
         self._covered = lidar.bins
         self._lowest, self._highest = lowest, highest
+        self._top_turn = min(settings.robot.max_turn, max(-lowest[2], highest[2], GENTLE_TURN))
         self._last: Command = (0.0, 0.0, 0.0)
 
     def check(self, wanted: Command, view: Array, period: float) -> tuple[Command, float]:
         """The command that may be sent, and the share of its speed that obstacles left it."""
-        forward, left, turn = self._ramped(self._limited(wanted, view), period)
-        share = self._free_share(complex(forward, left), turn, view, period)
-        self._last = (share * forward, share * left, share * turn)
+        wanted = self._limited(wanted, view)
+        forward, left, turn = self._ramped(wanted, period)
+        best = share = self._free_share(complex(forward, left), turn, view, period)
+        if share < 1 and self._settings.swerve:
+            for extra in (0.5, -0.5, 1, -1):
+                bent = self._ramped(
+                    (
+                        *wanted[:2],
+                        max(-self._top_turn, min(wanted[2] + extra * self._settings.swerve, self._top_turn)),
+                    ),
+                    period,
+                )[2]
+                if (free := self._free_share(complex(forward, left), bent, view, period)) > best + 0.1:
+                    best, turn = free, bent
+        self._last = (best * forward, best * left, best * turn)
         return self._last, share
 
     def _limited(self, command: Command, view: Array) -> Command:
@@ -50,9 +63,8 @@ class Guard:
         for value, low, high in zip((forward, left), self._lowest, self._highest, strict=False):
             if not low <= value <= high:
                 share = min(share, (high if value > 0 else low) / value)
-        top_turn = min(self._robot.max_turn, max(-self._lowest[2], self._highest[2], GENTLE_TURN))
-        if share * abs(turn) > top_turn:
-            share = top_turn / abs(turn)
+        if share * abs(turn) > self._top_turn:
+            share = self._top_turn / abs(turn)
         return share * forward, share * left, share * turn
 
     def _ramped(self, command: Command, period: float) -> Command:

@@ -37,7 +37,7 @@ def outcomes_of(run: Run) -> Outcomes:
         contacts=int(run.contacts.sum()),
         duration=run.duration,
         interventions=int(run.interventions.sum()),
-        clearance=max(0.0, float(run.obstacles[:, 0].min())) if len(run) else 0.0,
+        clearance=max(0.0, float(run.clearances.min())) if len(run) else 0.0,
         jerk=_jerk(run),
     )
 

@@ -62,6 +62,10 @@ class Policy:
         rows = np.searchsorted(self.ids, ids[known]).clip(max=len(self.ids) - 1)
         doubt = (self.settings.paper if self.settings.method == "paper" else self.settings.policy).doubt
         self.index.penalties[rows] = penalty(self.adjustments[self.ids[rows], CONFIDENCE], doubt)
+        if self.settings.method != "paper" and self.settings.policy.trust:
+            self.index.penalties[rows] = doubt**2 / (
+                1 + np.exp(self.adjustments[self.ids[rows], CONFIDENCE] + 1)
+            )
 
     def nearest_around(self, vector: Array, row: int) -> tuple[int, float]:
         """The nearest row to a vector in the same part of the same demonstration as `row`, and its cost."""
@@ -71,6 +75,11 @@ class Policy:
         squares = np.einsum("ij,ij->i", differences, differences)
         best = int(squares.argmin())
         return first + best, float(squares[best] + self.index.penalties[first + best])
+
+    def ahead(self, pair: int, metres: float) -> int:
+        """The pair so far further along the same demonstration, or its last."""
+        progress = self.pairs.progress[pair : self.sources[self.source_of[pair]].rows.stop - 1]
+        return pair + int(progress.searchsorted(self.pairs.progress[pair] + np.float32(metres)))
 
     def locate(self, vector: Array, starting: bool) -> float:
         """The progress at which the surroundings look most like this, wherever that is."""

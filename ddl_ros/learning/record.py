@@ -133,8 +133,8 @@ class Run(Drive):
     """Shape (n, 2): the pace and shift that earlier advice had given that pair."""
     progress: Array
     """Metres along the demonstrations."""
-    obstacles: Array
-    """Shape (n, 2): clearance to the nearest thing seen, in metres, and its bearing."""
+    clearances: Array
+    """Shape (n, 2): metres from the footprint to the nearest thing seen on the left, and on the right."""
     contacts: Array
     """True on the tick where a contact began."""
     interventions: Array
@@ -156,7 +156,7 @@ class Run(Drive):
         self._column("distances", np.float32)
         self._column("advised", np.float32, 2)
         self._column("progress", np.float32)
-        self._column("obstacles", np.float32, 2)
+        self._column("clearances", np.float32, 2)
         self._column("contacts", np.bool_)
         self._column("interventions", np.bool_)
 

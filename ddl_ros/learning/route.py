@@ -7,6 +7,7 @@ A demonstration that matches no known route starts a new one, further along the 
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -18,7 +19,8 @@ SPACING = 0.2  # m between the places that are compared
 MOST_PLACES = 1500  # longer demonstrations are compared more coarsely
 ROUTE_GAP = 50.0  # m of progress left free between routes
 UNLIKE = 0.5  # places further apart than this, as vectors, say nothing about each other
-WARP = 0.15  # cost of skipping or repeating a place
+HEADINGS = 1 / 8  # share of a turn by which teachers may face differently at one place
+WARP = 0.1  # cost of skipping or repeating a place
 SAME_END = 1.0  # reward for starting, and for ending, where the route does
 LEAST_MATCH = 0.1  # mean reward a place, below which a demonstration is of another route
 
@@ -62,7 +64,10 @@ def _align(vectors: Array, travelled: Array, route: Route) -> tuple[float, Array
     """How well a demonstration fits a route, and its progress along it. Either may overhang the other."""
     places = _every(route.spacing, vectors, travelled)[: 2 * MOST_PLACES]
     count, known = len(places), route.places
-    squares = (places**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * places @ known.T
+    sectors = known.shape[1]
+    turns = range(-round(sectors * HEADINGS), round(sectors * HEADINGS) + 1)
+    products = functools.reduce(np.maximum, (places @ np.roll(known, turn, axis=1).T for turn in turns))
+    squares = (places**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * products
     rewards = np.maximum(UNLIKE - np.sqrt(squares.clip(min=0)), 0)
     if rewards.max(axis=1).mean() < LEAST_MATCH:
         return 0.0, travelled

@@ -18,6 +18,8 @@ class PolicySettings(Declared):
     loyalty: float = setting(
         0.1, "How much nearer another demonstration must be before the robot switches to it.", low=0, high=5
     )
+    trust: float = setting(1.0, "x", low=0, high=1)
+    bends: float = setting(1.0, "x", low=0, high=9)
     steering: float = setting(
         1.0, "How firmly the robot steers back to the teacher's path; 0 for not at all.", low=0, high=3
     )
@@ -27,6 +29,7 @@ class PolicySettings(Declared):
 class GuardSettings(Declared):
     enabled: bool = setting(True, "Limit, brake and stop between the policy and cmd_vel.")
     margin: float = setting(0.05, "Room that the guard keeps around the footprint.", unit="m", low=0, high=2)
+    swerve: float = setting(0.6, "x", low=0, high=3)
     latency: float = setting(
         0.1, "Time from a scan to the brakes acting, beyond one scan period.", unit="s", low=0, high=2
     )
@@ -71,6 +74,15 @@ class CreditSettings(Declared):
     )
     pace_step: float = setting(1.4, "The factor by which advice changes speed.", low=1, high=3)
     shift_step: float = setting(0.08, "How far advice moves the path sideways.", unit="m", low=0, high=1)
+    trace: float = setting(
+        4.0, "Blame for harm fades backward along the run over this distance.", unit="m", low=0, high=100
+    )
+    room: float = setting(0.2, "The clearance that 'more room' aims for.", unit="m", low=0, high=2)
+    by_place: float = setting(1, "x", low=0, high=1)
+    bolder: float = setting(1, "x", low=0, high=3)
+    fade: float = setting(0.7, "x", low=0, high=1)
+    stale: float = setting(0.3, "x", low=0, high=1)
+    advice_blame: float = setting(0.0, "x", low=0, high=1)
     near_miss: float = setting(0.1, "A clearance below this is a near miss.", unit="m", low=0, high=2)
 
 

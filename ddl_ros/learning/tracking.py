@@ -23,7 +23,7 @@ SETTLING_DISTANCE = 0.4  # m, or at least this far ahead
 STEEPEST_RETURN = 0.5  # rad
 GOOD_FIT = 0.6
 HANDOVER = (0.5, 0.4)  # m and rad by which another demonstration's path may differ from the robot's
-HANDOVER_PAUSE = 3  # scans after a handover, taken or not, before the next is considered
+HANDOVER_PAUSE = 3  # scans from one search for a better demonstration to the next
 
 
 def pilot_for(policy: Policy) -> Pilot:
@@ -35,6 +35,7 @@ class TrackingPilot(Pilot):
         super().__init__(policy)
         self._settings = policy.settings.policy
         self._top_speed = math.hypot(*np.maximum(np.abs(policy.lowest), policy.highest)[:2])
+        self._top_turn = max(-policy.lowest[2], policy.highest[2])
         self._offset, self._contour, self._pause = Offset(), np.zeros(0), 0
         self._astray = self._curvature = 0.0
 
@@ -56,11 +57,19 @@ class TrackingPilot(Pilot):
 
         _, pace, shift = self.policy.adjustments[choice.pair].tolist()
         pace = min(pace, math.log(max(self._top_speed / speed, 1)))
+        if pace > 0 and self._settings.bends:
+            coming = self.policy.pairs.commands[choice.pair : self.policy.ahead(choice.pair, 0.5) + 1, 2]
+            pace = min(
+                pace,
+                math.log(
+                    max(self._settings.bends * self._top_turn / (float(np.abs(coming).max()) + 1e-6), 1)
+                ),
+            )
         factor = math.exp(pace)
         reach = max(SETTLING_DISTANCE, SETTLING_TIME * speed * factor)
-        approach = max(
-            -STEEPEST_RETURN, min((self._astray - shift) * abs(direction) / reach, STEEPEST_RETURN)
-        )
+        ahead = self.policy.ahead(choice.pair, reach)
+        aim = float(self.policy.adjustments[ahead, 2])
+        approach = max(-STEEPEST_RETURN, min((self._astray - aim) * abs(direction) / reach, STEEPEST_RETURN))
         turn -= self._settings.steering * 2 * speed / reach * (self._offset.heading + approach)
         return Choice((factor * forward, factor * left, factor * turn), *choice[1:4], pace, shift)
 
@@ -76,12 +85,12 @@ class TrackingPilot(Pilot):
         self._offset = self._match(row, self._offset, afresh=self._offset.fit < GOOD_FIT)
         self._pause -= 1
         if self._pause <= 0:
+            self._pause = HANDOVER_PAUSE
             to_beat = cost - self._settings.loyalty**2
             rival, _ = policy.index.nearest(vector, to_beat)
             if rival >= 0:
                 rival, cost = policy.nearest_around(vector, rival)
                 if cost < to_beat:
-                    self._pause = HANDOVER_PAUSE
                     offset = self._match(rival, self._offset, afresh=True)
                     near = abs(offset.position) < HANDOVER[0] and abs(offset.heading) < HANDOVER[1]
                     if (near and offset.fit > GOOD_FIT) or offset.fit > self._offset.fit + 0.1:

@@ -7,7 +7,10 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.robot import Robot
-from ddl_ros.perception.view import DIRECTIONS
+from ddl_ros.perception.view import BINS, DIRECTIONS
+
+FAR = 100.0  # m; the range where nothing is in sight
+BESIDE = 4  # bins
 
 
 class Footprint:
@@ -33,6 +36,20 @@ class Footprint:
         distances = np.abs((local - local.real.clip(0, 1)) * self._edges).min(axis=-1)
         winding = np.angle((local - 1) * local.conj()).sum(axis=-1)
         return np.where(np.abs(winding) > np.pi, -distances, distances)
+
+    def clearances(self, views: Array) -> Array:
+        """For each view, the clearance on the left and on the right, shape (n, 2).
+
+        The least of many noisy ranges is too small, so the nearest is averaged with those beside it.
+        """
+        ranges = np.fmin(views, FAR)
+        gaps = (ranges - self.outline.astype(np.float32)).reshape(-1, 2, BINS // 2)
+        bins = (gaps.argmin(axis=2) + (0, BINS // 2))[:, ::-1]
+        around = (bins[..., None] + np.arange(-BESIDE, BESIDE + 1)) % BINS
+        clearance = self.clearance(ranges[np.arange(len(views))[:, None, None], around] * DIRECTIONS[around])
+        same_thing = np.abs(clearance - clearance[..., BESIDE, None]) < 0.05
+        result: Array = (clearance * same_thing).sum(axis=2) / same_thing.sum(axis=2)
+        return result
 
     def _trace(self) -> Array:
         start, edge = self.corners / DIRECTIONS[:, None], self._edges / DIRECTIONS[:, None]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from ddl_ros.arrays import Array
 from ddl_ros.perception.view import BIN, BINS, DIRECTIONS
@@ -15,7 +16,7 @@ STRIDE = 4
 POINTS = BINS // STRIDE
 FINE = (0.15,)
 COARSE_TO_FINE = (1.0, 0.7, 0.5, 0.3, 0.2, 0.15)
-"""For each step, the distance in metres from the teacher's contour at which a point has a quarter of its say."""
+"""For each step, the metres from the teacher's contour at which a point has a quarter of its say."""
 _DIRECTIONS = DIRECTIONS[::STRIDE].copy()
 _AFTER, _BEFORE = np.roll(np.arange(POINTS), -1), np.roll(np.arange(POINTS), 1)
 _DAMPING = np.eye(3)  # the guess counts as much as one point
@@ -62,7 +63,7 @@ def refine(guess: Offset, contour: Array, taught: Array, steps: Sequence[float] 
         weights = known / (1 + (errors / inlier) ** 2) ** 2
         slopes[0], slopes[1], slopes[2] = -normal.real, normal.imag, (turned * normal).imag
         weighted = slopes * weights
-        ahead, left, turn = np.linalg.solve(weighted @ slopes.T + _DAMPING, weighted @ errors).tolist()
+        ahead, left, turn = dposv(weighted @ slopes.T + _DAMPING, weighted @ errors)[1].tolist()
         position, heading = position + complex(ahead, left), heading + turn
         fit = (float(weights.sum()) + 1) / (np.count_nonzero(known) + 1)
     return Offset(position, heading, fit)
