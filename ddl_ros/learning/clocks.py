@@ -14,7 +14,10 @@ JITTER = 0.05  # s of delay that count as none
 LATE = 0.35  # s of delay that mark a backlog
 LONGEST_DELAY = 120.0  # s; more than this is a wrong stamp
 SETTLING = 1.0  # s in which a backlog from before the recording arrives
+COARSEST_TICK = 0.25  # s; simulators publish their clock as seldom as ten times a second
+SHORTEST_PERIOD = 0.002  # s between the scans of any lidar
 RATE_TOLERANCE = 0.1
+IN_STEP = 0.2  # least share of the messages that come at their own pace; the rest may be backlog
 
 
 def undelayed(arrivals: Array, stamps: Array) -> Array:
@@ -42,9 +45,32 @@ def undelayed(arrivals: Array, stamps: Array) -> Array:
     return times
 
 
+def stood_still(times: Array, stamps: Array) -> Array:
+    """Which messages came while the clock was paused. A clock that only ticks coarsely loses none."""
+    first = np.searchsorted(times, times)
+    with np.errstate(invalid="ignore"):
+        ahead = stamps - stamps[first]
+    paused: Array = (np.arange(len(times)) - first >= 2) & ~((ahead > 0) & (ahead < COARSEST_TICK))
+    return paused
+
+
+def elapsed(times: Array, stamps: Array, gap: float) -> Array:
+    """Seconds since the first scan, as they passed for the robot.
+
+    Speeds are per second of the robot's clock, which in a simulation or a replay is not the recorder's.
+    So the stamps set the pace wherever they can be believed. A gap keeps its length.
+    """
+    with np.errstate(invalid="ignore"):
+        steps, stamped = np.diff(times), np.diff(stamps)
+    believed = (stamped >= SHORTEST_PERIOD) & (stamped <= gap) & (steps <= gap)
+    if believed.sum() >= 0.8 * len(steps):
+        steps = np.where(believed, stamped, steps)
+    return np.append(0.0, np.cumsum(steps))
+
+
 def _tick_together(arrivals: Array, stamps: Array) -> bool:
     """Whether both clocks run at one rate, which those of a slow or fast simulation do not."""
     lag = max(1, min(20, len(stamps) // 4))
     passed, stamped = arrivals[lag:] - arrivals[:-lag], stamps[lag:] - stamps[:-lag]
     rates = passed[stamped > 0] / stamped[stamped > 0]
-    return len(rates) > 0 and bool(abs(np.median(rates) - 1) <= RATE_TOLERANCE)
+    return len(rates) > 0 and bool((np.abs(rates - 1) <= RATE_TOLERANCE).mean() >= IN_STEP)

@@ -17,6 +17,7 @@ GAP = 1.0  # s of silence that make a gap, for lidars of 3 Hz and more
 ANSWER_WINDOW = 0.95  # of a scan period; a later command was sent with the next scan
 STILL = np.array([0.02, 0.02, 0.05])  # m/s and rad/s that odometry shows at rest
 REACTION = 1.0  # s in which a base answers a command
+HANDOVER = 0.25  # s by which the policy's first command can precede the news of its run
 REST = 0.25  # s for which a base must stand to have stopped
 PLATEAU = 1.0  # s for which a base must lag behind its command, at one speed, to be at its limit
 
@@ -27,6 +28,27 @@ class Series:
 
     times: Array
     rows: Array
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Scans that may become pairs, as columns in order of time."""
+
+    scans: Array
+    """Each one's place in the order of arrival."""
+    times: Array
+    stamps: Array
+    late: Array
+    sent: Array
+    """When its command was sent."""
+    commands: Array
+    velocities: Array
+
+    def __len__(self) -> int:
+        return len(self.scans)
+
+    def __getitem__(self, rows: Array | slice) -> Candidates:
+        return Candidates(*(column[rows] for column in vars(self).values()))
 
 
 def scan_period(times: Array) -> float:
@@ -40,20 +62,22 @@ def gap_length(period: float) -> float:
     return max(GAP, 3 * period)
 
 
-def answers(times: Array, command_times: Array, period: float) -> Array:
-    """For each scan, the index of the last command sent before the next scan was due, or -1.
+def answers(times: Array, orders: Series) -> tuple[Array, Array]:
+    """For each scan, the last command before the next scan was due, with its time; NaN if there is none.
 
     A teacher answers a scan just after it arrives. With no answer, the earlier command still holds.
     """
-    until_next = np.minimum(np.diff(times, append=np.inf), period)
-    return np.searchsorted(command_times, times + ANSWER_WINDOW * until_next, side="right") - 1
+    until_next = np.minimum(np.diff(times, append=np.inf), scan_period(times))
+    latest = np.searchsorted(orders.times, times + ANSWER_WINDOW * until_next, side="right")
+    return np.append(np.nan, orders.times)[latest], np.vstack([np.full(3, np.nan), orders.rows])[latest]
 
 
 def velocities_at(times: Array, odometry: Series) -> Array:
     """The latest reading at each time; NaN where there is none, or it is stale."""
     latest = np.searchsorted(odometry.times, times, side="right")
     fresh = times - np.append(-np.inf, odometry.times)[latest] <= STALE
-    return np.vstack([np.full(3, np.nan), odometry.rows])[latest * fresh]
+    velocities: Array = np.vstack([np.full(3, np.nan), odometry.rows])[latest * fresh]
+    return velocities
 
 
 def across_gap(times: Array, sent: Array, heard: Array, gap: float) -> Array:
@@ -66,6 +90,15 @@ def across_gap(times: Array, sent: Array, heard: Array, gap: float) -> Array:
     return across
 
 
+def during_runs(times: Array, run_states: Series) -> Array:
+    """Whether the executor was driving at each time, by its heartbeat of (running,) rows."""
+    running = run_states.rows[:, 0] > 0
+    starts = run_states.times[running] - HANDOVER
+    ends = np.minimum(np.append(run_states.times[1:], np.inf), run_states.times + GAP)[running]
+    during: Array = times <= np.append(-np.inf, ends)[np.searchsorted(starts, times, side="right")]
+    return during
+
+
 def obeyed(commands: Array, velocities: Array) -> Array:
     """Whether odometry shows the base doing as each command says."""
     close: Array = (np.abs(velocities - commands) <= 2 * STILL + 0.25 * np.abs(commands)).all(axis=1)
@@ -74,8 +107,17 @@ def obeyed(commands: Array, velocities: Array) -> Array:
 
 def at_rest(velocities: Array) -> Array:
     """Whether odometry shows the base standing. Not so where it says nothing."""
-    resting: Array = (np.abs(velocities) <= STILL).all(axis=1)
-    return resting
+    return np.asarray((np.abs(velocities) <= STILL).all(axis=1))
+
+
+def as_done(pairs: Candidates, robot: Robot) -> tuple[Array, dict[str, Array]]:
+    """The commands as the base carried them out, and for each reason which of them that changed."""
+    stopped = stopped_by_itself(pairs.times, pairs.sent, pairs.commands, pairs.velocities)
+    done = within_reach(pairs.times, within_limits(pairs.commands, robot), pairs.velocities)
+    limited = ~stopped & ~np.isclose(done, pairs.commands).all(axis=1)
+    done[stopped] = 0
+    done = done.astype(np.float32) + 0  # adding zero turns a gamepad's -0.0 into 0.0
+    return done, {"the base had stopped by itself": stopped, "beyond what the base can do": limited}
 
 
 def stopped_by_itself(times: Array, sent: Array, commands: Array, velocities: Array) -> Array:

@@ -11,8 +11,8 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.learning import pairing
-from ddl_ros.learning.clocks import undelayed
-from ddl_ros.learning.pairing import Series
+from ddl_ros.learning.clocks import elapsed, stood_still, undelayed
+from ddl_ros.learning.pairing import Candidates, Series
 from ddl_ros.learning.record import MAX_TICKS, Demonstration
 from ddl_ros.learning.summary import Summary
 from ddl_ros.perception.odometry import Odometer, Pose, Velocity
@@ -38,7 +38,7 @@ class Recording:
         """Why the recording takes no more messages, if so. What it holds can still be finished."""
         self._scans = ScanLog()
         self._scan_clocks = array("d")
-        self._commands, self._odometry = _Log(), _Log()
+        self._commands, self._odometry, self._run_states = _Log(), _Log(), _Log()
         self._odometer = Odometer(robot)
         self._now = -math.inf
         self._malformed, self._flaw, self._spikes = 0, "", 0
@@ -80,78 +80,87 @@ class Recording:
             else:
                 self._odometry.add(arrival, stamp, velocity)
 
+    def add_run_state(self, arrival: float, running: bool) -> None:
+        """Take the executor's heartbeat. What the policy drove is no teacher's."""
+        if self._accepts(arrival):
+            self._run_states.add(arrival, 0.0, (running, 0.0, 0.0))
+
     def finish(self, teacher: str, **details: Any) -> tuple[Demonstration, Summary]:
         """The demonstration so far, with `details` as its further fields. Refuses one that has no driving.
 
         `goal_bearings`, if given, has a value for each well-formed scan. The recording is left as it is.
         """
         self._require_messages()
-        arrivals, stamps = np.array(self._scan_clocks).reshape(-1, 2).T
-        times = undelayed(arrivals, stamps)
-        late = int((times < arrivals).sum())
-        scans = np.argsort(times, kind="stable")
-        times = times[scans]
-        period = pairing.scan_period(times)
-        gap = pairing.gap_length(period)
-
         orders, odometry = self._commands.series(), self._odometry.series()
-        answers = pairing.answers(times, orders.times, period)
-        sent, commands = orders.times[answers.clip(0)], orders.rows[answers.clip(0)]
         if pairing.at_rest(odometry.rows).all():
             self._require_a_change_of_view(odometry, orders)
             odometry = Series(odometry.times[:0], odometry.rows[:0])
-        velocities = pairing.velocities_at(times, odometry)
-        orphaned = pairing.across_gap(times, sent, np.sort(np.append(times, odometry.times)), gap)
+        every = self._pair(orders, odometry)
+        gap = pairing.gap_length(pairing.scan_period(every.times))
+        sound, dropped = self._sift(every, odometry, gap)
 
-        faults = {
-            "before the first command": answers < 0,
-            "no valid reading": self._scans.blind()[scans],
-            "the clock stood still": np.append([False, False], times[2:] == times[:-2])[: len(times)],
-            "the command was not finite": ~np.isfinite(commands).all(axis=1),
-            "no command since a gap": orphaned & ~pairing.obeyed(commands, velocities),
-        }
-        dropped, keep = {f"malformed ({self._flaw})": self._malformed}, np.ones(len(times), bool)
-        for reason, faulty in faults.items():
-            dropped[reason], keep = int((keep & faulty).sum()), keep & ~faulty
-        scans, times, sent, commands, velocities = (
-            c[keep] for c in (scans, times, sent, commands, velocities)
-        )
-
-        stopped = pairing.stopped_by_itself(times, sent, commands, velocities)
-        done = pairing.within_reach(times, pairing.within_limits(commands, self.robot), velocities)
-        done[stopped] = 0
-        done = done.astype(np.float32) + 0  # adding zero turns a gamepad's -0.0 into 0.0
+        done, changed = pairing.as_done(sound, self.robot)
         moving = np.flatnonzero(done.any(axis=1))
         if not len(moving):
             raise Refusal(self._why_no_driving(orders, dropped))
         driven = slice(moving[0], moving[-1] + 1)
-        dropped["idle at the start or end"] = len(times) - len(times[driven])
-        limited = ~stopped & ~np.isclose(done, commands).all(axis=1)
-        changed = {"the base had stopped by itself": stopped, "beyond what the base can do": limited}
+        kept = sound[driven]
+        dropped["idle at the start or end"] = len(sound) - len(kept)
 
         if details.get("goal_bearings") is not None:
-            details["goal_bearings"] = np.asarray(details["goal_bearings"])[scans[driven]]
+            details["goal_bearings"] = np.asarray(details["goal_bearings"])[kept.scans]
         if self.interrupted:
             details["ends_at_goal"] = False
         demonstration = Demonstration(
             teacher=teacher,
-            times=times[driven] - times[driven][0],
-            views=self._scans.views(scans[driven]),
+            times=elapsed(kept.times, kept.stamps, gap),
+            views=self._scans.views(kept.scans),
             commands=done[driven],
-            velocities=velocities[driven] if len(odometry.times) else None,
+            velocities=kept.velocities if len(odometry.times) else None,
             coverage=self._scans.coverage(),
             **{"robot": self.robot.model, **details},
         )
         return demonstration, Summary(
             scans=len(self) + self._malformed,
-            pairs=len(demonstration),
+            pairs=len(kept),
             moving=len(moving),
             duration=float(demonstration.times[-1]),
             gaps=int((np.diff(demonstration.times) > gap).sum()),
             dropped={reason: count for reason, count in dropped.items() if count},
             changed={why: int(rows[driven].sum()) for why, rows in changed.items() if rows[driven].any()},
-            notes=self._notes(late, odometry),
+            notes=self._notes(int(kept.late.sum()), odometry),
         )
+
+    def _pair(self, orders: Series, odometry: Series) -> Candidates:
+        arrivals, stamps = np.array(self._scan_clocks).reshape(-1, 2).T
+        if len(self) > 2 and arrivals.min() == arrivals.max():
+            raise Refusal("the clock stood still throughout; was simulation time used without a /clock?")
+        times = undelayed(arrivals, stamps)
+        scans = np.argsort(times, kind="stable")
+        times = times[scans]
+        sent, commands = pairing.answers(times, orders)
+        velocities = pairing.velocities_at(times, odometry)
+        return Candidates(scans, times, stamps[scans], times < arrivals[scans], sent, commands, velocities)
+
+    def _sift(self, every: Candidates, odometry: Series, gap: float) -> tuple[Candidates, dict[str, int]]:
+        """Those that can be paired truthfully, and how many of the rest fell for each reason."""
+        runs = self._run_states.series()
+        orphaned = pairing.across_gap(
+            every.times, every.sent, np.sort(np.append(every.times, odometry.times)), gap
+        )
+        faults = {
+            "the policy was driving": pairing.during_runs(every.times, runs)
+            | pairing.during_runs(every.sent, runs),
+            "before the first command": np.isnan(every.sent),
+            "no valid reading": self._scans.blind()[every.scans],
+            "the clock stood still": stood_still(every.times, every.stamps),
+            "the command was not finite": ~np.isfinite(every.commands).all(axis=1),
+            "no command since a gap": orphaned & ~pairing.obeyed(every.commands, every.velocities),
+        }
+        dropped, keep = {f"malformed ({self._flaw})": self._malformed}, np.ones(len(every), bool)
+        for reason, faulty in faults.items():
+            dropped[reason], keep = int((keep & faulty).sum()), keep & ~faulty
+        return every[keep], dropped
 
     def _accepts(self, arrival: float) -> bool:
         if arrival > self._now:
@@ -180,7 +189,7 @@ class Recording:
         if not orders.rows.any():
             return "the robot never moved: every command was zero"
         reasons = "".join(f"; {count} dropped: {reason}" for reason, count in dropped.items() if count)
-        return f"the robot never moved during any of the {len(self)} scans{reasons}"
+        return f"none of the {len(self)} scans shows a teacher moving the robot{reasons}"
 
     def _notes(self, late: int, odometry: Series) -> tuple[str, ...]:
         notes = {

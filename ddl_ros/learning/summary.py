@@ -25,8 +25,9 @@ class Summary:
     def lines(self) -> list[str]:
         """A headline, then one line for each reason and note."""
         gaps = f", with {self.gaps} gap{'s' * (self.gaps > 1)}" if self.gaps else ""
+        pairs = f"{self.pairs} pairs ({self.moving} moving)"
         return [
-            f"{self.pairs} pairs ({self.moving} moving) from {self.scans} scans, over {self.duration:.1f} s{gaps}",
+            f"{pairs} from {self.scans} scans, over {self.duration:.1f} s{gaps}",
             *(f"dropped {count}: {reason}" for reason, count in self.dropped.items()),
             *(f"changed {count}: {reason}" for reason, count in self.changed.items()),
             *self.notes,

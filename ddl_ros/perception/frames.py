@@ -38,11 +38,12 @@ class Frames:
         Refuses a lidar that does not scan the horizontal plane.
         """
         lidar = self._known_as(lidar_frame.strip("/"))
+        if is_base_frame(lidar):  # a scan that is merely labelled so says nothing about the mounting
+            return None
         above = self._ancestors(lidar)
         bases = [name for base in BASE_FRAMES for name in above if _last_part(name) == base]
         bases += [name for base in BASE_FRAMES for name in self._links if _last_part(name) == base]
         for base in [base_frame.strip("/"), *bases]:
-            # A scan that is merely labelled with the base's frame says nothing about the mounting.
             if base and base != lidar:
                 for shared, base_pose in self._ancestors(base).items():
                     if shared in above:
@@ -62,6 +63,11 @@ class Frames:
             parent, link = self._links[frame]
             poses[parent], frame = link @ poses[frame], parent
         return poses
+
+
+def is_base_frame(frame: str) -> bool:
+    """Whether a frame has one of the conventional names of the base's own."""
+    return _last_part(frame) in BASE_FRAMES
 
 
 def _last_part(frame: str) -> str:

@@ -9,31 +9,52 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.perception.robot import Mount
-from ddl_ros.perception.view import BINS, Coverage, Scan, coverage_of, view_of
+from ddl_ros.perception.view import BINS, Coverage, Scan, coverage_of, views_of
+
+BATCH = 48  # scans converted at once: enough to share NumPy's overhead, few enough to stay in the cache
 
 
 class ScanLog:
     """Turns scans into views and holds them, at 720 bytes each."""
 
     def __init__(self) -> None:
-        self._views = bytearray()
+        self._views, self._blind = bytearray(), bytearray()
         self._coverages: Counter[Coverage] = Counter()
+        self._waiting: list[Scan] = []
+        self._mount = Mount()
 
     def add(self, scan: Any, mount: Mount) -> None:
-        """Take a `Scan`, or a message with the same fields. Refuses a malformed one."""
-        scan = Scan(scan.ranges, scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max)
-        if len(self._views) % (16 * 2 * BINS) == 0:
-            self._coverages[coverage_of(scan, mount)] += 1
-        self._views += view_of(scan, mount).astype(np.float16).tobytes()
+        """Take a `Scan`, whose ranges must not change later, or a message with the same fields.
+
+        Refuses a malformed one.
+        """
+        if len(self._waiting) == BATCH or mount is not self._mount:
+            self._convert()
+            self._mount = mount
+        if not isinstance(scan, Scan):
+            ranges = np.array(scan.ranges, np.float32)
+            scan = Scan(ranges, scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max)
+        self._waiting.append(scan)
 
     def views(self, rows: Array) -> Array:
         """The views of the scans with these indices."""
-        return np.frombuffer(self._views, np.float16).reshape(-1, BINS)[rows]
+        self._convert()
+        return np.frombuffer(self._views, np.float16).reshape(-1, BINS).take(rows, axis=0)
 
     def blind(self) -> Array:
         """Whether each scan lacks any valid reading."""
-        return np.isnan(np.frombuffer(self._views, np.float16).reshape(-1, BINS)).all(axis=1)
+        self._convert()
+        return np.array(self._blind, bool)
 
     def coverage(self) -> Coverage:
         """What most of the scans cover."""
+        self._convert()
         return self._coverages.most_common(1)[0][0]
+
+    def _convert(self) -> None:
+        scans, self._waiting = self._waiting, []
+        if scans:
+            views = views_of(scans, self._mount)
+            self._views += views.astype(np.float16).tobytes()
+            self._blind += np.isnan(views).all(axis=1).tobytes()
+            self._coverages[coverage_of(scans[len(scans) // 2], self._mount)] += len(scans)

@@ -23,7 +23,7 @@ COMMAND = Role(
     ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"),
     ("cmd_vel", "cmd_vel_unstamped", "cmd_vel_stamped"),
 )
-ODOMETRY = Role("odometry", ("nav_msgs/msg/Odometry",), ("odom", "odometry/filtered", "odometry"))
+ODOMETRY = Role("odometry", ("nav_msgs/msg/Odometry",), ("odom", "odometry/filtered"))
 
 
 def absolute(topic: str) -> str:
@@ -50,17 +50,14 @@ def choose(role: Role, topics: Mapping[str, Iterable[str]], option: str, beside:
     found = candidates(role, topics)
     if len(found) <= 1:
         return found[0] if found else None
-    home = namespace_of(beside)
-    own = [topic for topic in found if topic.startswith(home)] or found
-    if len(own) == 1:
-        return own[0]
-    for name in role.names:
-        named = [topic for topic in own if topic.endswith("/" + name)]
-        for exact in (home + name, "/" + name):
-            if exact in named:
-                return exact
-        if len(named) == 1:
-            return named[0]
-        if named:
-            break
+    homes = [namespace_of(beside)]
+    while homes[-1] != "/":
+        homes.append(namespace_of(homes[-1]))
+    for exact in (home + name for home in homes for name in role.names):
+        if exact in found:
+            return exact
+    own = next(filter(None, ([topic for topic in found if topic.startswith(home)] for home in homes)))
+    named = next(filter(None, ([t for t in own if t.endswith(f"/{name}")] for name in role.names)), own)
+    if len(named) == 1:
+        return named[0]
     raise Refusal(f"several topics could be the {role.noun}: {', '.join(found)}; choose one with {option}")

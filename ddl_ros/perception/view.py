@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,10 @@ BEARINGS = (np.arange(BINS) - BINS // 2) * BIN
 DIRECTIONS = np.exp(1j * BEARINGS)  # points in the plane are complex numbers, x + iy
 MAX_BEAMS = 20_000
 NEAREST_RANGE = 0.02  # m; drivers that declare range_min = 0 still send error codes below this
+FARTHEST = 1000.0  # m; drivers that declare no range_max still mean no return by a huge one
+FINEST_INCREMENT = 1e-4  # rad
+_TIE = 0.003  # of a bin; a beam on the edge between two bins goes one way, however its angle was rounded
+_COSINES, _SINES = DIRECTIONS.real.astype(np.float32), DIRECTIONS.imag.astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,8 @@ class Scan:
     def __post_init__(self) -> None:
         if not 2 <= len(self.ranges) <= MAX_BEAMS:
             raise Refusal(f"a scan needs 2 to {MAX_BEAMS} beams, not {len(self.ranges)}")
-        if not (abs(self.angle_min) < 13 and 0 < abs(self.angle_increment) * (len(self.ranges) - 1) < 13):
+        increment = abs(self.angle_increment)
+        if not (abs(self.angle_min) < 13 and FINEST_INCREMENT <= increment < 13 / (len(self.ranges) - 1)):
             raise Refusal(
                 f"a scan cannot have angle_min {self.angle_min} and angle_increment {self.angle_increment}"
             )
@@ -67,7 +73,7 @@ class Coverage:
 
 def coverage_of(scan: Scan, mount: Mount) -> Coverage:
     """The directions and distance that this scan's lidar covers, in the base frame."""
-    covered = ~_layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)[1]
+    covered = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)[0] < len(scan.ranges)
     reach = min(float(scan.range_max), Coverage.reach)
     if covered.sum() >= BINS - 20:  # spinning lidars start and end each turn a few beams early or late
         return Coverage(reach=reach)
@@ -76,48 +82,85 @@ def coverage_of(scan: Scan, mount: Mount) -> Coverage:
 
 def view_of(scan: Scan, mount: Mount) -> Array:
     """The scan as a float32 view, shape (BINS,), with its readings taken as REP 117 defines them."""
-    beams, uncovered = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)
-    nearest = max(scan.range_min, NEAREST_RANGE)
-    ranges = np.array(scan.ranges, np.float32)
-    ranges[ranges == -np.inf] = nearest  # something is too close to measure
-    ranges[ranges < np.float32(nearest)] = np.nan  # zero, or an error code
-    view: Array = np.fmin.reduce(ranges[beams])
-    view[view >= np.float32(scan.range_max)] = np.inf
-    view[uncovered] = np.nan
-    return _seen_from_base(view, complex(mount.x, mount.y)) if mount.x or mount.y else view
+    view: Array = views_of([scan], mount)[0]
+    return view
+
+
+def views_of(scans: Sequence[Scan], mount: Mount) -> Array:
+    """The views of several scans, shape (n, BINS). A few dozen at a time cost least."""
+    shapes = [(len(scan.ranges), scan.angle_min, scan.angle_increment) for scan in scans]
+    ranges = np.full((len(scans), max(shapes)[0] + 1), np.nan, np.float32)  # the last stands for no beam
+    for row, scan in zip(ranges, scans, strict=True):
+        row[: len(scan.ranges)] = scan.ranges
+    limits = np.array(
+        [(max(s.range_min, NEAREST_RANGE), min(s.range_max, FARTHEST)) for s in scans], np.float32
+    )
+    nearest, farthest = limits[:, :1], limits[:, 1:]
+    np.copyto(ranges, nearest, where=ranges == -np.inf)  # something is too close to measure
+    np.putmask(ranges, ~(ranges >= nearest), np.nan)  # zero, or an error code
+
+    if len(set(shapes)) == 1:
+        views: Array = np.fmin.reduce(ranges.take(_layout(*shapes[0], mount), axis=1), axis=1)
+    else:
+        counts, angles, increments = np.array(shapes).T[..., None]
+        rows = ranges.shape[1] * np.arange(len(scans))[:, None]
+        views = np.fmin.reduce(ranges.take(_members(counts, angles, increments, mount) + rows))
+    np.putmask(views, views >= farthest, np.inf)
+    return _seen_from_base(views, mount) if mount.x or mount.y else views
 
 
 @functools.lru_cache(maxsize=64)
-def _layout(count: int, angle_min: float, increment: float, mount: Mount) -> tuple[Array, Array]:
-    """Which beams fall in each bin, shape (beams a bin, BINS), and which bins no beam comes near."""
+def _layout(count: int, angle_min: float, increment: float, mount: Mount) -> Array:
+    """One scan's `_members`, shape (beams a bin, BINS), without layers that name no beam."""
+    members = np.sort(_members(*np.array([count, angle_min, increment])[:, None, None], mount=mount)[:, 0], 0)
+    layout: Array = members[: max(1, (members < count).any(axis=1).sum())]
+    return layout
+
+
+def _members(counts: Array, angles: Array, increments: Array, mount: Mount) -> Array:
+    """Which beams fall in each bin, shape (beams a bin, n, BINS), for scans described by columns (n, 1).
+
+    A bin that no beam falls in takes the nearest one, as long as it lies within the lidar's span.
+    Places left over hold the scan's count, which is no beam.
+    """
     sense = -1 if mount.upside_down else 1
-    first, step = (mount.yaw + sense * angle_min) / BIN, sense * increment / BIN
-    bins = (first + step * np.arange(count) + BINS // 2 + 0.5) % BINS - 0.5
-    order = np.argsort(bins, kind="stable")
-    bins, centres = bins[order], np.arange(BINS)
-    starts, ends = np.searchsorted(bins, centres - 0.5), np.searchsorted(bins, centres + 0.5)
+    first, steps = (mount.yaw + sense * angles) / BIN + _TIE, sense * increments / BIN
+    pitch = np.abs(steps)
+    margin = np.maximum(pitch, 1) / 2  # how far from its beam a bin's centre can be
+    # Bins are placed by how far the lidar has swept when it meets their centres, in beams.
+    start = ((margin - np.sign(steps) * (first + BINS // 2)) % BINS).astype(np.float32)
+    swept = start + np.sign(steps).astype(np.float32) * np.arange(BINS, dtype=np.float32)
+    swept -= BINS * np.floor(swept / BINS)
+    swept = (swept - margin.astype(np.float32)) / pitch.astype(np.float32)
+    half, turn, ends = (column.astype(np.float32) for column in (margin / pitch, BINS / pitch, counts))
 
-    # A lidar coarser than the bins leaves some empty; they take the nearest beam.
-    beside = np.stack([starts - 1, starts]) % count
-    gaps = np.abs((bins[beside] - centres + BINS / 2) % BINS - BINS / 2)
-    empty = starts == ends
-    starts = np.where(empty, beside[gaps.argmin(axis=0), centres], starts)
-    ends = np.where(empty, starts + 1, ends)
+    layers = []
+    while not layers or (swept - half <= ends - 1).any():  # some lidars overlap their own start
+        beams, stops = np.ceil(swept - half).clip(0), np.minimum(np.ceil(swept + half), ends)
+        layers += [
+            np.where(beams + i < stops, beams + i, ends) for i in range(max(1, int((stops - beams).max())))
+        ]
+        swept += turn
+    return np.array(layers, np.intp)
 
-    members = np.minimum(starts + np.arange((ends - starts).max())[:, None], ends - 1)
-    return order[members], empty & (gaps.min(axis=0) > abs(step) / 2 + 0.5)
 
-
-def _seen_from_base(view: Array, lidar: complex) -> Array:
-    """Move a view's origin from the lidar to the base. Readings without a return keep their direction."""
-    returns = np.isfinite(view)
-    points = view[returns] * DIRECTIONS[returns] + lidar
-    bins = (np.rint(np.angle(points) / BIN).astype(np.intp) + BINS // 2) % BINS
-    moved = np.full(BINS, np.inf, np.float32)
-    np.minimum.at(moved, bins, np.abs(points).astype(np.float32))
+def _seen_from_base(views: Array, mount: Mount) -> Array:
+    """Move views' origin from the lidar to the base. Readings without a return keep their direction."""
+    returns = np.isfinite(views)
+    cells = np.flatnonzero(returns)
+    ranges, rows = views.take(cells), cells // BINS
+    bins = cells - rows * BINS
+    x, y = (
+        ranges * _COSINES.take(bins) + np.float32(mount.x),
+        ranges * _SINES.take(bins) + np.float32(mount.y),
+    )
+    bins = (np.arctan2(y, x) / np.float32(BIN) + np.float32(BINS // 2 + 0.5)).astype(np.intp)
+    bins[bins == BINS] = 0
+    padded = np.full((len(views), BINS + 2), np.inf, np.float32)
+    np.minimum.at(padded.reshape(-1), rows * (BINS + 2) + bins + 1, np.sqrt(x * x + y * y))
 
     # Returns spread apart on the lidar's side. A bin that they skipped takes its nearer neighbour.
-    padded = np.concatenate([moved[-1:], moved, moved[:1]])
-    beside = np.minimum(padded[:-2], padded[2:])
-    skipped = np.where(returns, np.where(beside < np.inf, beside, np.nan), view)
+    padded[:, 0], padded[:, -1] = padded[:, -2], padded[:, 1]
+    moved, beside = padded[:, 1:-1], np.minimum(padded[:, :-2], padded[:, 2:])
+    skipped = np.where(returns, np.where(beside < np.inf, beside, np.float32(np.nan)), views)
     return np.where(moved < np.inf, moved, skipped)

@@ -1,0 +1,103 @@
+"""Feeds a bag's messages to a recording, as if they were arriving now."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import struct
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from ddl_ros.bags.bag import Bag
+from ddl_ros.bags.storage import Message
+from ddl_ros.bags.wire import CDR, ROS1, Wire
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.recording import CLOCK_JUMP, Recording
+from ddl_ros.perception.topics import COMMAND, ODOMETRY, SCAN
+
+RUN_STATE = "ddl_ros/msg/RunState"
+(LASER_SCAN,), (TWIST, TWIST_STAMPED), (ODOM,) = SCAN.types, COMMAND.types, ODOMETRY.types
+UNREADABLE = (ValueError, IndexError, struct.error)
+SPLICE = 10.0  # s of gap that stand in for a jump back of the clock
+PROGRESS_STEP = 500  # scans
+FINGERPRINT_STEP = 8  # scans; noise makes any one of them unique, and hashing all would be slow
+
+
+def frame_of(bag: Bag, scan_topic: str) -> str:
+    """The lidar's frame, by the first scan that can be read."""
+    for _, _, data in bag.messages([scan_topic]):
+        with suppress(*UNREADABLE):
+            return (ROS1 if bag.is_ros1 else CDR[data[1] & 1]).frame(data)
+    return ""
+
+
+class Playback:
+    """One pass through a bag, for the lidar in `frame`."""
+
+    def __init__(self, bag: Bag, frame: str, recording: Recording) -> None:
+        self.recording, self._bag, self._frame = recording, bag, frame
+        self._scan_hash, self._command_hash = hashlib.sha256(), hashlib.sha256()
+        self._scans = self._unreadable = self._jumps = self._scan_jumps = 0
+
+    @property
+    def in_order(self) -> bool:
+        """Whether time went back only where the clock did, and not because topics were written in turn."""
+        return self._jumps == self._scan_jumps
+
+    def play(self, messages: Iterable[Message], progress: Callable[[int], object]) -> None:
+        """`progress` is told the number of scans so far. Where the clock jumps back, a gap is left."""
+        start, ros1 = self._bag.parts[0].start, self._bag.is_ros1
+        latest, last_scan, shift = -math.inf, -math.inf, 0.0
+        for connection, nanoseconds, data in messages:
+            time, kind = (nanoseconds - start) / 1e9, connection.msgtype
+            if time > latest:
+                latest = time
+            elif time < latest - CLOCK_JUMP:
+                shift, latest = shift + latest - time + SPLICE, time
+                self._jumps += 1
+            if kind == LASER_SCAN:
+                self._scan_jumps += time < last_scan - CLOCK_JUMP
+                self._scans, last_scan = self._scans + 1, time
+                if self._scans % PROGRESS_STEP == 0:
+                    progress(self._scans)
+            try:
+                self._add(kind, time + shift, ROS1 if ros1 else CDR[data[1] & 1], data)
+            except UNREADABLE as flaw:
+                self._add_unreadable(kind, time + shift, flaw)
+
+    def fingerprint(self) -> str:
+        """The same for the same scans and commands, in whatever file."""
+        content = b"%d" % self._scans + self._scan_hash.digest() + self._command_hash.digest()
+        return hashlib.sha256(content).hexdigest()[:32]
+
+    def notes(self) -> list[str]:
+        counts = {
+            "commands or odometry messages that could not be read": self._unreadable,
+            "jumps back of the recorder's clock, each now a gap": self._jumps,
+        }
+        return [f"{what}: {count}" for what, count in counts.items() if count]
+
+    def _add(self, kind: str, arrival: float, wire: Wire, data: bytes) -> None:
+        if kind == ODOM:
+            self.recording.add_odometry(arrival, *wire.odometry(data))
+        elif kind == LASER_SCAN:
+            scan, stamp = wire.scan(data)
+            if (frame := wire.frame(data)) != self._frame:
+                raise Refusal(f"from a second lidar, in frame {frame!r}")
+            self.recording.add_scan(arrival, scan, stamp)
+            if self._scans % FINGERPRINT_STEP == 1:
+                self._scan_hash.update(scan.ranges.astype("<f4").data)
+        elif kind in (TWIST, TWIST_STAMPED):
+            command, stamp = wire.twist(data) if kind == TWIST else wire.twist_stamped(data)
+            self.recording.add_command(arrival, command, stamp)
+            self._command_hash.update(struct.pack("<3d", *command))
+        elif kind == RUN_STATE:
+            self.recording.add_run_state(arrival, wire.first_flag(data))
+
+    def _add_unreadable(self, kind: str, arrival: float, flaw: Exception) -> None:
+        if kind == LASER_SCAN:
+            self.recording.add_malformed_scan(str(flaw) if isinstance(flaw, Refusal) else "cut short")
+            return
+        self._unreadable += 1
+        if kind in (TWIST, TWIST_STAMPED):  # the command before it cannot be assumed to hold
+            self.recording.add_command(arrival, (math.nan, math.nan, math.nan))

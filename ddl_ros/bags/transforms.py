@@ -1,0 +1,62 @@
+"""The lidar's mounting, from a bag's TF topics."""
+
+from __future__ import annotations
+
+import functools
+from contextlib import suppress
+from typing import Any
+
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+from ddl_ros.bags.bag import Bag
+from ddl_ros.perception.frames import Frames, is_base_frame
+from ddl_ros.perception.robot import Mount
+from ddl_ros.perception.topics import namespace_of
+
+TF_MESSAGE = "tf2_msgs/msg/TFMessage"
+TF_TYPES = {TF_MESSAGE, "tf/msg/tfMessage"}
+REPEAT = 5 * 10**9  # ns within which a fixed transform that is sent on `tf` comes round again
+
+
+def mount_in(bag: Bag, scan_topic: str, frame: str) -> Mount | None:
+    """The mounting by `tf_static`, or else by the start of `tf`, where older robots repeat fixed links."""
+    if is_base_frame(frame):
+        return None
+    frames = Frames()
+    for _, _, data in bag.messages(_topics(bag, scan_topic, "tf_static")):
+        frames.add(_transforms(data, bag.is_ros1))
+    mount, first = frames.mount(frame), None
+    if mount:
+        return mount
+    for _, time, data in bag.messages(_topics(bag, scan_topic, "tf")):
+        first = time if first is None else first
+        if time > first + REPEAT:
+            break
+        frames.add(_transforms(data, bag.is_ros1))
+    return frames.mount(frame)
+
+
+@functools.cache
+def typestore(ros1: bool = False) -> Typestore:
+    """The standard message types."""
+    store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
+    if TF_MESSAGE not in store.types:
+        store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_MESSAGE))
+    return store
+
+
+def _topics(bag: Bag, scan_topic: str, name: str) -> list[str]:
+    """The robot's own topics of this name. Another robot's may use the same frame names."""
+    named = [topic for topic, types in bag.topics.items() if topic.endswith(f"/{name}") and types & TF_TYPES]
+    own = [topic for topic in named if scan_topic.startswith(namespace_of(topic))]
+    return own or (named if len(named) == 1 else [])
+
+
+def _transforms(data: bytes, ros1: bool) -> Any:
+    store = typestore(ros1)
+    with suppress(SerdeError):
+        message: Any = (store.deserialize_ros1 if ros1 else store.deserialize_cdr)(data, TF_MESSAGE)
+        return message.transforms
+    return []

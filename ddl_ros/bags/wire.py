@@ -1,0 +1,75 @@
+"""Reads the few fields that pairing needs straight from serialized messages.
+
+These types have had one layout in every ROS release, so bags need no definitions, and building only the
+wanted fields takes a fraction of the time of a whole message. A message cut short raises `ValueError` or
+`struct.error`.
+"""
+
+from __future__ import annotations
+
+import struct
+
+import numpy as np
+
+from ddl_ros.perception.odometry import Pose, Velocity, yaw_of
+from ddl_ros.perception.view import Scan
+
+POSE_WITH_COVARIANCE = 8 * (7 + 36)  # bytes
+
+
+class Wire:
+    """One serialization: ROS 1's packed one, or ROS 2's aligned CDR in either byte order."""
+
+    def __init__(self, order: str, aligned: bool) -> None:
+        self._aligned = aligned
+        self._float32 = np.dtype(f"{order}f4")
+        # Both begin with four bytes that are of no use here: a sequence number, or CDR's own header.
+        self._header = struct.Struct(f"{order}4xiII").unpack_from
+        self._length = struct.Struct(f"{order}I").unpack_from
+        self._scan = struct.Struct(f"{order}f4xf8xffI").unpack_from
+        self._twist = struct.Struct(f"{order}dd24xd").unpack_from
+        self._pose = struct.Struct(f"{order}dd8x4d").unpack_from
+
+    def frame(self, data: bytes) -> str:
+        """The `frame_id` of a message that begins with a header."""
+        return data[16 : 16 + self._header(data)[2]].rstrip(b"\0").decode()
+
+    def scan(self, data: bytes) -> tuple[Scan, float]:
+        """A `LaserScan` and its stamp."""
+        seconds, nanoseconds, length = self._header(data)
+        start = 16 + length + (-length % 4 if self._aligned else 0)
+        angle_min, increment, range_min, range_max, count = self._scan(data, start)
+        ranges = np.frombuffer(data, self._float32, count, start + 32)
+        return Scan(ranges, angle_min, increment, range_min, range_max), seconds + nanoseconds / 1e9
+
+    def twist(self, data: bytes) -> tuple[Velocity, float]:
+        """A `Twist`, with a stamp of zero."""
+        return self._twist(data, 4 * self._aligned), 0.0
+
+    def twist_stamped(self, data: bytes) -> tuple[Velocity, float]:
+        """A `TwistStamped` and its stamp."""
+        seconds, nanoseconds, length = self._header(data)
+        return self._twist(data, self._doubles_after(16 + length)), seconds + nanoseconds / 1e9
+
+    def odometry(self, data: bytes) -> tuple[Velocity, Pose | None, float]:
+        """The twist of an `Odometry`, its pose where the twist is empty, and its stamp."""
+        seconds, nanoseconds, length = self._header(data)
+        child = 16 + length + (-length % 4 if self._aligned else 0)
+        start = self._doubles_after(child + 4 + self._length(data, child)[0])
+        twist, pose = self._twist(data, start + POSE_WITH_COVARIANCE), None
+        if not any(twist):
+            x, y, *orientation = self._pose(data, start)
+            pose = (x, y, yaw_of(*orientation))
+        return twist, pose, seconds + nanoseconds / 1e9
+
+    def first_flag(self, data: bytes) -> bool:
+        """The first field of a message that begins with a `bool`."""
+        return bool(data[4 * self._aligned])
+
+    def _doubles_after(self, end: int) -> int:
+        return end + (4 - end) % 8 if self._aligned else end
+
+
+ROS1 = Wire("<", aligned=False)
+CDR = (Wire(">", aligned=True), Wire("<", aligned=True))
+"""Indexed by the lowest bit of a message's second byte."""
