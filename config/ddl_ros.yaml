@@ -1,5 +1,5 @@
-# Every parameter of ddl_ros, with its default. Copy this file, uncomment what you want to change, and pass it as
-# params_file:=FILE. A value left commented out can follow the robot model, the method or the scenario.
+# Every parameter of ddl_ros, with its default. Copy this file, uncomment what you want to change, and pass it
+# as params_file:=FILE. A value left commented out can follow the robot model, the method or the scenario.
 # Written by `make parameters`.
 
 /**:
@@ -75,7 +75,7 @@
     # robot.lidar.rate: 10.0
 
     ## Angle that a simulated scan covers. (1 to 6.3 rad)
-    # robot.lidar.span: 6.283185
+    # robot.lidar.span: 6.283185307179586
 
     ## Least simulated range. (0 to 1 m)
     # robot.lidar.range_min: 0.05
@@ -101,7 +101,7 @@
     ## How much the goal's direction counts. Above 0, each run needs a goal. (0 to 10)
     # perception.goal_weight: 0.0
 
-    ### policy: PolicySettings(doubt: 'float' = 0.3, loyalty: 'float' = 0.1, trust: 'float' = 1.0, steering: 'float' = 1.0)
+    ### policy: PolicySettings(doubt: 'float' = 0.3, loyalty: 'float' = 0.1, trust: 'float' = 1.0, bends: 'float' = 1.0, facing: 'float' = 1.0, steering: 'float' = 1.0)
 
     ## How much further away a wholly distrusted pair seems, as a distance. (0 to 5)
     # policy.doubt: 0.3
@@ -112,16 +112,25 @@
     ## x (0 to 1)
     # policy.trust: 1.0
 
+    ## x (0 to 9)
+    # policy.bends: 1.0
+
+    ## x (0 to 9)
+    # policy.facing: 1.0
+
     ## How firmly the robot steers back to the teacher's path; 0 for not at all. (0 to 3)
     # policy.steering: 1.0
 
-    ### guard: GuardSettings(enabled: 'bool' = True, margin: 'float' = 0.05, latency: 'float' = 0.1, blind_speed: 'float' = 0.25, unfamiliar: 'float' = 0.35)
+    ### guard: GuardSettings(enabled: 'bool' = True, margin: 'float' = 0.05, swerve: 'float' = 0.6, latency: 'float' = 0.1, blind_speed: 'float' = 0.25, unfamiliar: 'float' = 0.35)
 
     ## Limit, brake and stop between the policy and cmd_vel.
     # guard.enabled: true
 
     ## Room that the guard keeps around the footprint. (0 to 2 m)
     # guard.margin: 0.05
+
+    ## x (0 to 3)
+    # guard.swerve: 0.6
 
     ## Time from a scan to the brakes acting, beyond one scan period. (0 to 2 s)
     # guard.latency: 0.1
@@ -147,7 +156,7 @@
     ## With no bumper, a clearance below this counts as a contact. (-0.03 to 1 m)
     # run.contact_clearance: 0.01
 
-    ### credit: CreditSettings(reaction_time: 'float' = 1.5, lead: 'float' = 1.5, spread: 'float' = 0.25, pace_step: 'float' = 1.4, shift_step: 'float' = 0.08, trace: 'float' = 4.0, room: 'float' = 0.2, fade: 'float' = 0.7, stale: 'float' = 0.3, advice_blame: 'float' = 0.0, near_miss: 'float' = 0.1)
+    ### credit: CreditSettings(reaction_time: 'float' = 1.5, lead: 'float' = 1.5, spread: 'float' = 0.25, pace_step: 'float' = 1.4, shift_step: 'float' = 0.08, trace: 'float' = 4.0, room: 'float' = 0.2, by_place: 'float' = 1, bolder: 'float' = 1, fade: 'float' = 0.7, stale: 'float' = 0.3, advice_blame: 'float' = 0.0, near_miss: 'float' = 0.1)
 
     ## A critique of a moment is taken to be about this long before it. (0.1 to 10 s)
     # credit.reaction_time: 1.5
@@ -169,6 +178,12 @@
 
     ## The clearance that 'more room' aims for. (0 to 2 m)
     # credit.room: 0.2
+
+    ## x (0 to 1)
+    # credit.by_place: 1.0
+
+    ## x (0 to 3)
+    # credit.bolder: 1.0
 
     ## x (0 to 1)
     # credit.fade: 0.7
@@ -237,7 +252,8 @@
     ## s)
     # timeouts.link: 0.35
 
-    ## The watchdog stops the robot after this long without a heartbeat. (0.1 to 60 s)
+    ## The watchdog stops the robot after this long without a heartbeat. 0 drives without a watchdog. (0 to 60
+    ## s)
     # timeouts.executor: 0.35
 
     ## A run or recording ends when simulated time stands still this long. (0.1 to 600 s)

@@ -99,7 +99,8 @@ class CritiqueDesk:
         """A repeated delivery changes nothing, and brings the critique's receipt as it now stands."""
 
         def on_done(result: Receipt | Refusal) -> None:
-            if isinstance(result, Receipt) and not result.pending and self._waiting.pop(critique.id, None):
+            if isinstance(result, Receipt) and not result.pending and critique.id in self._waiting:
+                del self._waiting[critique.id]
                 self._publish(_accepted(critique, result))
 
         self._courier.send(critique, on_done)

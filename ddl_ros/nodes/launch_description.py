@@ -8,7 +8,8 @@ from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from ddl_ros.nodes.node_list import ARGUMENTS, ESSENTIAL_NODES, plan
+from ddl_ros.nodes.node_list import ARGUMENTS, plan
+from ddl_ros.nodes.process import REFUSED, RESTART_DELAY
 
 
 def launch_description(mode: str) -> LaunchDescription:
@@ -23,7 +24,9 @@ def launch_description(mode: str) -> LaunchDescription:
                 ros_arguments=node.ros_arguments(),
                 additional_env=planned.environment,
                 output="screen",
-                on_exit=Shutdown() if node.name in ESSENTIAL_NODES else None,
+                on_exit=lambda exited, _: [Shutdown()] if exited.returncode == REFUSED else [],
+                respawn=True,
+                respawn_delay=RESTART_DELAY,
             )
             for node in planned.nodes
         ]

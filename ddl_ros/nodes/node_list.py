@@ -25,8 +25,6 @@ NODES = {
     "drive": ("policy_executor", "watchdog"),
 }
 ALL_NODES = (*NODES["teach"], "simulator")
-# When one of these ends, so do the rest. The executor is not among them: the watchdog has to outlive it.
-ESSENTIAL_NODES = ("knowledge_base", "simulator", "watchdog")
 
 # Every argument defaults to empty, so that what is not given never overrides the parameter file.
 ARGUMENTS = {

@@ -13,7 +13,8 @@ def declare_settings(node: Node, *keys: str) -> NodeSettings:
     """Check all that the node was given, and declare the top-level `keys` as its read-only parameters."""
     # rclpy's public way to list what was given is to declare it all, which leaves it undescribed.
     given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-    settings = parse_parameters(given)
+    # ROS reads an empty list as a parameter with no value.
+    settings = parse_parameters({name: [] if value is None else value for name, value in given.items()})
     for name, _, value, declaration in declarations(settings):
         if name.partition(".")[0] in keys:
             descriptor = ParameterDescriptor(

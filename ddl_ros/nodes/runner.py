@@ -17,8 +17,8 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.process import CRASHED, ENDING_SIGNALS, REFUSED
 
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
 
 
@@ -37,7 +37,7 @@ def run_node(make_node: Callable[[], Node]) -> None:
         _spin(node, ending)
     except Exception as error:
         (node.get_logger() if node else get_logger("ddl_ros")).fatal(describe(error))
-        status = 1
+        status = CRASHED if node and not isinstance(error, Refusal) else REFUSED
     rclpy.try_shutdown()
     sys.exit(status)
 

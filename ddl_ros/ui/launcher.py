@@ -6,16 +6,16 @@ import contextlib
 import os
 import signal
 import subprocess
-import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from typing import IO
 
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.node_list import ARGUMENTS, ESSENTIAL_NODES, Plan, plan
+from ddl_ros.nodes.node_list import ARGUMENTS, Plan, plan
+from ddl_ros.nodes.process import ENDING_SIGNALS, REFUSED, RESTART_DELAY
 
 GRACE = 10.0  # s that a node gets for its last act
+LOG_FORMAT = "[{severity}] [{name}] {message}"
 
 
 def add_launch_arguments(parser: ArgumentParser) -> None:
@@ -26,8 +26,8 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name.replace('_', '-')}", default="", help=meaning)
 
 
-def launch(mode: str, arguments: Namespace) -> int:
-    """Run the nodes until a signal, or until one ends that the others cannot do without."""
+def launch(mode: str, arguments: Namespace) -> None:
+    """Run the nodes until a signal, or until one of them refuses to work."""
     given = {name: getattr(arguments, name) for name in ARGUMENTS}
     for pair in arguments.pairs:
         name, found, value = pair.partition(":=")
@@ -36,41 +36,53 @@ def launch(mode: str, arguments: Namespace) -> int:
         given[name] = value
     planned = plan(mode, given)
     print(planned.advice, flush=True)
-    with contextlib.suppress(KeyboardInterrupt), started(planned) as processes:
-        running = dict(processes)
-        while running:
-            time.sleep(0.2)
-            for name in [name for name, process in running.items() if process.poll() is not None]:
-                print(f"{name} has ended, with status {running.pop(name).returncode}", file=sys.stderr)
-                if name in ESSENTIAL_NODES:
-                    return 1
-        return 1
-    return 0
+    with contextlib.suppress(KeyboardInterrupt), Launched(planned) as launched:
+        while True:
+            time.sleep(RESTART_DELAY)
+            for name, status in launched.ended().items():
+                if status == REFUSED:
+                    raise Refusal(f"{name} cannot run, for the reason above")
+                print(f"{name} ended with status {status}; starting it again.", flush=True)
+                launched.start(name)
 
 
-@contextlib.contextmanager
-def started(planned: Plan, log: IO[bytes] | None = None) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
-    """Start the nodes, and end them afterwards. Meanwhile SIGTERM and SIGHUP act like Ctrl-C."""
-    environment = {
-        "RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{severity}] [{name}] {message}",
-        **os.environ,
-        **planned.environment,
-    }
-    endings = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
-    processes: dict[str, subprocess.Popen[bytes]] = {}
-    try:
-        for node in planned.nodes:
-            processes[node.name] = subprocess.Popen(node.command(), env=environment, stdout=log, stderr=log)
-        yield processes
-    finally:
-        for number in endings:
+class Launched:
+    """The nodes' processes, as a context manager. Within it SIGTERM and SIGHUP act like Ctrl-C."""
+
+    def __init__(self, planned: Plan, log: IO[bytes] | None = None) -> None:
+        self._commands = {node.name: node.command() for node in planned.nodes}
+        self._environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": LOG_FORMAT, **os.environ, **planned.environment}
+        self._log = log
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    def __enter__(self) -> Launched:
+        self._handlers = {
+            number: signal.signal(number, signal.default_int_handler) for number in ENDING_SIGNALS
+        }
+        with contextlib.ExitStack() as on_error:
+            on_error.push(self)
+            for name in self._commands:
+                self.start(name)
+            on_error.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number in ENDING_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
-        for process in processes.values():
+        for process in self._processes.values():
             process.terminate()
-        for process in processes.values():
+        for process in self._processes.values():
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(GRACE)
             process.kill()
-        for number, handler in handlers.items():
+        for number, handler in self._handlers.items():
             signal.signal(number, handler)
+
+    def start(self, name: str) -> None:
+        self._processes[name] = subprocess.Popen(
+            self._commands[name], env=self._environment, stdout=self._log, stderr=self._log
+        )
+
+    def ended(self) -> dict[str, int]:
+        """The exit status of each node that is no longer running."""
+        return {name: status for name, each in self._processes.items() if (status := each.poll()) is not None}

@@ -14,8 +14,8 @@ from ddl_ros.paths import share_folder
 from ddl_ros.schema import Declaration, declarations
 
 FILE_HEAD = """\
-# Every parameter of ddl_ros, with its default. Copy this file, uncomment what you want to change, and pass it as
-# params_file:=FILE. A value left commented out can follow the robot model, the method or the scenario.
+# Every parameter of ddl_ros, with its default. Copy this file, uncomment what you want to change, and pass it
+# as params_file:=FILE. A value left commented out can follow the robot model, the method or the scenario.
 # Written by `make parameters`.
 
 /**:
@@ -38,8 +38,9 @@ An argument overrides the parameter file.
 
 ## Parameters
 
-Pass a file as `params_file:=FILE`; [config/ddl_ros.yaml](../config/ddl_ros.yaml) lists every key. Keys may be dotted or
-nested. Those under `/**` reach all nodes, which is what you want unless you mean two nodes to differ.
+Pass a file as `params_file:=FILE`; [config/ddl_ros.yaml](../config/ddl_ros.yaml) lists every key. Keys
+may be dotted or nested. Those under `/**` reach all nodes, which is what you want unless you mean two nodes
+to differ.
 
 ```yaml
 /**:
@@ -47,7 +48,8 @@ nested. Those under `/**` reach all nodes, which is what you want unless you mea
     robot.radius: 0.25
 ```
 
-A misspelt key or a value out of range is refused by name before any node starts. Parameters are read once, at start-up.
+A misspelt key or a value out of range is refused by name before any node starts. Parameters are read
+once, at start-up.
 """
 
 Row = tuple[str, Any, Any, Declaration]
@@ -61,7 +63,7 @@ def parameter_file() -> str:
             allowed = allowed_values(declaration)
             meaning = f"{declaration.meaning} ({allowed})" if allowed else declaration.meaning
             lines += textwrap.wrap(meaning, 110, initial_indent="    ## ", subsequent_indent="    ## ")
-            lines.append(f"    # {name}: {_shown(value)}\n")
+            lines.append(f"    # {name}: {json.dumps(value)}\n")
     return "\n".join(lines)
 
 
@@ -74,7 +76,7 @@ def reference_page() -> str:
         )
         for name, _, value, declaration in rows:
             lines.append(
-                f"| `{name}` | `{_shown(value)}` | {allowed_values(declaration)} | {declaration.meaning} |"
+                f"| `{name}` | `{json.dumps(value)}` | {allowed_values(declaration)} | {declaration.meaning} |"
             )
         lines.append("")
     return "\n".join(lines)
@@ -90,10 +92,6 @@ def _groups() -> Iterator[tuple[str, str, list[Row]]]:
     for group, members in itertools.groupby(rows, key=lambda row: "." in row[0] and row[0].partition(".")[0]):
         summary = getattr(settings, group).__doc__ if group else "What is taught, where, and by which method."
         yield group or "general", summary.partition("\n")[0], list(members)
-
-
-def _shown(value: Any) -> str:
-    return json.dumps(round(value, 6) if isinstance(value, float) else value)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from ddl_ros.sim.scenario import Scenario, load_scenario
 from ddl_ros.sim.session import chance
 from ddl_ros.store.database import read_summary
 from ddl_ros.ui.classroom import TELEOP_TOPIC, Classroom
-from ddl_ros.ui.launcher import started
+from ddl_ros.ui.launcher import Launched
 
 PATIENCE = 90.0  # s; the simulator compiles at its first start
 ATTEMPTS = 3  # that a teacher gets for each demonstration
@@ -48,16 +48,13 @@ def tour(options: Namespace) -> None:
     with spare_domain() as domain, file.with_suffix(".log").open("wb") as log:
         planned = _plan(options, file, domain)
         os.environ.update(planned.environment)
-        with started(planned, log) as processes, Client(patience=PATIENCE) as client:
+        with Launched(planned, log) as launched, Client(patience=PATIENCE) as client:
             classroom = Classroom(client, scenario)
             try:
-                client.wait_for(
-                    lambda: classroom.is_ready() or any(each.poll() for each in processes.values()),
-                    "the nodes",
-                )
-                for name in (name for name, process in processes.items() if process.poll()):
-                    raise Refusal(f"{name} did not start")
-                print(f"Running, on this machine only: {', '.join(processes)}.")
+                client.wait_for(lambda: classroom.is_ready() or launched.ended(), "the nodes to start")
+                if ended := launched.ended():
+                    raise Refusal(f"{', '.join(ended)} did not start")
+                print(f"Running, on this machine only: {', '.join(node.name for node in planned.nodes)}.")
                 _teach(client, classroom, scenario, options)
             except Refusal as refusal:
                 raise Refusal(f"{refusal}\nThe nodes' own words are in {log.name}.") from None

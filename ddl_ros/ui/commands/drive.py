@@ -12,5 +12,5 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_launch_arguments(parser)
 
 
-def run(arguments: Namespace) -> int:
-    return launch("drive", arguments)
+def run(arguments: Namespace) -> None:
+    launch("drive", arguments)

@@ -1,0 +1,148 @@
+"""knowledge_base in a process of its own, with an outbox and a follower in the test's."""
+
+import array
+import resource
+import signal
+
+import numpy as np
+import pytest
+from hallway import demonstration, drive, taught
+
+pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make setup`")
+
+from ddl_ros.errors import Refusal
+from ddl_ros.learning.record import Critique, Enrolment, SetAside
+from ddl_ros.msg import Reputations, Status
+from ddl_ros.nodes.chunks import CHUNK
+from ddl_ros.nodes.follower import Follower
+from ddl_ros.nodes.outbox import Outbox
+from ddl_ros.nodes.process import REFUSED
+from ddl_ros.nodes.settings import NodeSettings, parse_parameters
+from ddl_ros.paths import knowledge_path
+from ddl_ros.srv import AppendEntry
+from ddl_ros.store.codec import encode
+from ddl_ros.store.knowledge_file import KnowledgeFile
+
+SETTINGS = NodeSettings()
+
+
+def deliver(graph, outbox, entry):
+    results = []
+    outbox.send(entry, results.append)
+    return graph.wait_for(lambda: results, "a receipt")[0]
+
+
+def on_disk():
+    with KnowledgeFile(knowledge_path(None, "real")) as file:
+        return file.knowledge
+
+
+def catch_up(graph, follower):
+    truth = on_disk().adjustments
+    graph.wait_for(
+        lambda: follower.current and follower.policy and np.array_equal(follower.policy.adjustments, truth),
+        "the follower to have what is on disk",
+    )
+
+
+def test_entries_sent_before_it_starts_arrive_in_order_and_once(graph):
+    long, receipts = demonstration("ana", 0.05), []
+    assert len(encode(long)) > 3 * CHUNK
+    outbox = Outbox(graph.node, SETTINGS)
+    for entry in (long, Enrolment(teacher="Ben"), long):
+        outbox.send(entry, receipts.append)
+    node = graph.start("knowledge_base")
+    graph.wait_for(lambda: not outbox.pending, "the deliveries")
+    assert [receipt.repeated for receipt in receipts] == [False, False, True]
+    assert graph.latched(Status, "ddl/status").pairs == len(long)
+    teachers = graph.latched(Reputations, "ddl/reputations").teachers
+    assert [(each.teacher, each.pairs, each.reputation) for each in teachers] == [
+        ("ana", len(long), 1),
+        ("ben", 0, 1),
+    ]
+    assert f"{knowledge_path(None, 'real')} holds 0 pairs" in node.output
+
+
+def test_what_a_sender_could_not_deliver_goes_with_its_next_life_and_to_no_other_file(graph, tmp_path):
+    Outbox(graph.node, SETTINGS).send(Enrolment(teacher="ana"))
+    assert Outbox(graph.node, NodeSettings(knowledge=str(tmp_path / "other.ddl"))).pending == 0
+    next_life = Outbox(graph.node, SETTINGS)
+    assert next_life.pending == 1
+    graph.start("knowledge_base")
+    graph.wait_for(lambda: not next_life.pending, "the delivery")
+    assert on_disk().history.teachers == ["ana"]
+    assert Outbox(graph.node, SETTINGS).pending == 0
+
+
+def test_a_follower_keeps_up_with_changes_and_across_a_kill(graph):
+    node, outbox = graph.start("knowledge_base"), Outbox(graph.node, SETTINGS)
+    follower = Follower(graph.node, SETTINGS)
+    graph.wait_for(lambda: follower.current, "the follower")
+    assert (follower.policy, follower.problem) == (None, "there is no demonstration to drive by yet")
+
+    deliver(graph, outbox, demonstration("ana", 0.05))
+    deliver(graph, outbox, demonstration("ben", 1.0, y=0.4))
+    catch_up(graph, follower)
+    driving, run = follower.policy, drive(on_disk(), pose=(0, 0.4, 0))[0]
+    deliver(graph, outbox, run)
+    deliver(graph, outbox, demonstration("ana", 0.5))
+    assert deliver(graph, outbox, Critique(teacher="ana", run=run.id, score=-1)).pairs
+    catch_up(graph, follower)
+    assert follower.runs == 1
+    assert driving is not follower.policy
+    assert driving.adjustments.any()  # a run that began before the third demonstration feels the critique too
+
+    node.end(signal.SIGKILL)
+    outbox.send(SetAside(subject="critique", name="1"))
+    graph.start("knowledge_base")
+    graph.wait_for(lambda: not outbox.pending, "the late delivery")
+    catch_up(graph, follower)
+    assert not follower.policy.adjustments.any()
+
+
+def test_robots_in_their_own_namespaces_share_one_knowledge_base(graph):
+    graph.start("knowledge_base", namespace="lab")
+    shared = NodeSettings(knowledge_namespace="lab")
+    follower = Follower(graph.node, shared)
+    deliver(graph, Outbox(graph.node, shared), demonstration("ana", 1.0))
+    catch_up(graph, follower)
+    assert len(follower.policy.pairs) == 101
+
+
+def test_a_follower_that_perceives_otherwise_is_refused_naming_the_setting(graph):
+    graph.start("knowledge_base")
+    follower = Follower(graph.node, parse_parameters({"perception.sectors": 12}))
+    with pytest.raises(Refusal, match=r"'perception\.sectors' is 12 here"):
+        graph.wait_for(lambda: follower.current, "the follower")
+
+
+def test_bad_entries_are_refused_and_it_carries_on(graph):
+    graph.start("knowledge_base")
+    odd = encode(Enrolment(teacher="ana", id="1234")).replace(b'"1234"', b"[1, 2]")
+    for data in (b"", b"nonsense", encode([1, 2]), odd):
+        request = AppendEntry.Request(transfer="t", size=len(data), data=array.array("B", data))
+        assert graph.call(AppendEntry, "ddl/append", request).refusal
+    outbox = Outbox(graph.node, SETTINGS)
+    foreign = drive(taught(demonstration("ana", 1.0)))[0]
+    assert "another knowledge file" in str(deliver(graph, outbox, foreign))
+    assert deliver(graph, outbox, Enrolment(teacher="ana")).text == "ana is enrolled"
+
+
+def test_an_entry_that_the_disk_has_no_room_for_is_kept_by_its_sender(graph):
+    node = graph.start("knowledge_base")
+    graph.wait_for_output(node, "holds")
+    resource.prlimit(node.pid, resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))
+    assert "will be sent again" in str(
+        deliver(graph, Outbox(graph.node, SETTINGS), demonstration("ana", 0.2))
+    )
+    resource.prlimit(node.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    next_life = Outbox(graph.node, SETTINGS)
+    graph.wait_for(lambda: not next_life.pending, "the delivery")
+    assert on_disk().pair_count == 501
+
+
+def test_a_second_writer_is_refused(graph):
+    graph.wait_for_output(graph.start("knowledge_base"), "holds")
+    second = graph.finish(graph.start("knowledge_base"))
+    assert second.returncode == REFUSED
+    assert "is being written by another process" in second.output

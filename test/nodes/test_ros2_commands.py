@@ -1,0 +1,77 @@
+"""A session with nothing but ROS's own tools. Needs a sourced ROS and this package built by colcon."""
+
+import importlib.util
+import os
+import pty
+import shutil
+import signal
+
+import pytest
+from corridor import corridor
+
+MISSING = [
+    name
+    for name in (
+        "launch_ros",
+        "ros2launch",
+        "ros2action",
+        "ros2run",
+        "ros2service",
+        "ros2topic",
+        "teleop_twist_keyboard",
+    )
+    if importlib.util.find_spec(name) is None
+]
+if MISSING or not shutil.which("ros2"):
+    pytest.skip(
+        f"needs the ros2 command and {', '.join(MISSING)}, which have no wheels", allow_module_level=True
+    )
+
+from ddl_ros.msg import SimTruth
+from ddl_ros.store.knowledge_file import KnowledgeFile
+
+
+def test_launch_teleop_action_and_a_one_line_critique_teach_the_robot(graph, tmp_path):
+    def ros2(*words):
+        process = graph.finish(graph.spawn(["ros2", *words]))
+        assert process.returncode == 0, process.output
+        return process.output
+
+    file, parameters = tmp_path / "k.ddl", tmp_path / "p.yaml"
+    parameters.write_text(
+        "/**:\n  ros__parameters:\n    timeouts: {scan: 10, link: 10, executor: 10, clock: 30}\n"
+    )
+    arguments = [
+        "sim:=builtin",
+        f"scenario:={corridor(tmp_path)}",
+        f"knowledge:={file}",
+        f"domain:={graph.domain}",
+    ]
+    command = ["ros2", "launch", "ddl_ros", "teach.launch.py", *arguments, f"params_file:={parameters}"]
+    launch = graph.spawn(command, start_new_session=True)
+    truths = graph.listen(SimTruth, "sim/truth")
+    graph.wait_for(lambda: truths, "the simulator")
+    assert f"export ROS_DOMAIN_ID={graph.domain} " in launch.output
+
+    keyboard, terminal = pty.openpty()
+    teleop = graph.spawn(["ros2", "run", "teleop_twist_keyboard", "teleop_twist_keyboard"], stdin=terminal)
+    assert "success=True" in ros2(
+        "service", "call", "/ddl/start_demo", "ddl_ros/srv/StartDemo", "{teacher: ana}"
+    )
+    graph.wait_for(lambda: os.write(keyboard, b"i") and truths[-1].pose[0] > 3, "the key to drive the robot")
+    graph.wait_for(lambda: os.write(keyboard, b"k") and truths[-1].pose[0] == truths[-3].pose[0], "a stop")
+    assert "Kept ana's demonstration" in ros2(
+        "service", "call", "/ddl/stop_demo", "ddl_ros/srv/StopDemo", "{}"
+    )
+    graph.wait_for(lambda: os.write(keyboard, b"\x03") and teleop.poll() is not None, "teleop to leave")
+
+    assert "SUCCEEDED" in ros2("action", "send_goal", "/ddl/execute", "ddl_ros/action/Execute", "{}")
+    ros2("topic", "pub", "--once", "/ddl/critique", "ddl_ros/msg/Critique", "{teacher: ana, score: -1}")
+    graph.wait_for_output(launch, "critique 1 by ana met run 1")
+
+    os.killpg(launch.pid, signal.SIGINT)  # as Ctrl-C does
+    assert graph.finish(launch).returncode == 0
+    assert "Traceback" not in launch.output
+    assert launch.output.count("process has finished cleanly") == 6
+    with KnowledgeFile(file) as stored:
+        assert stored.knowledge.adjustments[:, 0].min() < 0
