@@ -40,6 +40,9 @@ def _describe(error: yaml.MarkedYAMLError) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     if "'\\t'" in str(error.problem):
         return f"line {line}: YAML allows no tab here; use spaces"
+    before, pasted, _ = str(error.problem_mark and error.problem_mark.buffer).partition(":\xa0")
+    if pasted:
+        return f"line {len(before.splitlines())}: a no-break space follows the colon; use an ordinary space"
     began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"line {line}: {error.problem}{began}"
 
@@ -57,7 +60,7 @@ class _Loader(yaml.SafeLoader):
                 nodes += inner.value
             if len(nodes) > MAX_VALUES:
                 raise _problem(f"the file holds more than {MAX_VALUES} values", inner)
-        return super().construct_document(node)  # type: ignore[no-untyped-call]
+        return super().construct_document(node)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:

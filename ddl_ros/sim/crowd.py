@@ -55,6 +55,12 @@ class Crowd:
 
 
 class _Walker:
+    point: complex | None
+    """None between two walks."""
+    _route: Route
+    _speed: float
+    _held: float
+
     def __init__(self, person: PasserBy, walls: Walls, robot_radius: float, rng: np.random.Generator) -> None:
         self.person, self._rng = person, rng
         self._touch = robot_radius + person.radius
@@ -84,7 +90,7 @@ class _Walker:
             self._route, self._along, self._held = self._back, self._out.length - along, 0.0
 
     def _leave(self) -> None:
-        self.point: complex | None = None
+        self.point = None
         self._route, self._along, self._held = self._out, 0.0, 0.0
         self._wait = self._rng.exponential(self.person.pause)
         self._speed = self.person.speed * self._rng.uniform(0.85, 1.15)

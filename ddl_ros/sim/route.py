@@ -17,7 +17,8 @@ class Route:
     def __init__(self, corners: Sequence[complex] | Array) -> None:
         along = np.concatenate([[0], np.abs(np.diff(corners)).cumsum()])
         self.length = float(along[-1])
-        self.points: Array = np.interp(np.arange(0, self.length + SPACING, SPACING), along, corners)
+        places = np.arange(0, self.length + SPACING, SPACING)
+        self.points: Array = np.asarray(np.interp(places, along, corners))
 
     def at(self, along: float) -> complex:
         return complex(self.points[min(max(round(along / SPACING), 0), len(self.points) - 1)])

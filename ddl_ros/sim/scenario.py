@@ -141,6 +141,8 @@ def _require_room(scenario: Scenario) -> None:
         if teacher.route
     } | {f"passers_by[{number}].path": list(person.path) for number, person in enumerate(scenario.passers_by)}
     for key, points in lines.items():
+        if len(points) < 2:
+            raise SettingRefusal(key, "never leaves the start")
         for start, end in itertools.pairwise(points):
             if walls.free_run(complex(*start), complex(*end)) < math.inf:
                 raise SettingRefusal(key, f"meets {blocked} between {list(start)} and {list(end)}")
