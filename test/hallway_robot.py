@@ -21,7 +21,7 @@ from ddl_ros.perception.view import BIN
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 PERIOD = 0.1
-PATIENT = {"timeouts.scan": 30.0, "timeouts.link": 0.0, "timeouts.executor": 30.0, "timeouts.clock": 60.0}
+PATIENT = {"timeouts.scan": 30.0, "timeouts.link": 0.0, "timeouts.executor": 0.0, "timeouts.clock": 60.0}
 """For tests that are not about a silence, so that a loaded machine does not end their runs."""
 
 

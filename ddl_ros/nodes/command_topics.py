@@ -38,6 +38,8 @@ class CommandTopics:
         self.shared: bool = self.teleop_name == node.resolve_topic_name(self._cmd_vel)
         self._forced = forced_types(topics, self.shared)
         self.own = OwnCommands()
+        self.has_base = False
+        """Whether anything listens to cmd_vel."""
         self._publisher: Any = None
         self._subscription: Any = None
         self._sent_type, self._heard_type, self._reliable, self._zeros = TWIST, TWIST, True, 1
@@ -71,6 +73,7 @@ class CommandTopics:
     def survey(self) -> None:
         node = self._node
         bases, teleops = subscribers(node, self._cmd_vel), publishers(node, self._teleop)
+        self.has_base = bool(bases)
         self._zeros = 1 if all(base.reliable for base in bases) else UNRELIABLE_ZEROS
         sent = self._forced[0] or command_type(bases, publishers(node, self._cmd_vel)) or self._sent_type
         heard = self._forced[1] or command_type(teleops, subscribers(node, self._teleop)) or self._heard_type

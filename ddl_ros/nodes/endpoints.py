@@ -27,7 +27,7 @@ class Endpoint:
 
 
 def command_type(*witnesses: Iterable[Endpoint]) -> str | None:
-    """The type that most of the first group with an opinion uses. Tools such as `ros2 topic echo` come last."""
+    """The majority's type in the first group that has one. Hidden nodes (`ros2 topic echo`) come last."""
     groups = [[end for end in group if end.type in (TWIST, STAMPED)] for group in witnesses]
     for group in [*([end for end in group if not end.node.startswith("_")] for group in groups), *groups]:
         if group:

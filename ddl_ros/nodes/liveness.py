@@ -28,10 +28,10 @@ class Instant(NamedTuple):
 
 
 class Silence:
-    """Whether a stream has been silent for more than `limit` seconds, by both clocks.
+    """Whether a stream has been silent for more than `limit` seconds, by both clocks. Ask it regularly.
 
-    A process that has been kept waiting finds its timer due before it has read its messages. So a silence
-    counts only at the second check in a row that finds it; the messages have their turn in between.
+    A process that has been kept waiting finds its timer due before its messages have been read. So only
+    time spent listening counts: however long the gap between two checks, it adds only so much.
     """
 
     def __init__(self, limit: float, now: Instant) -> None:
@@ -39,30 +39,30 @@ class Silence:
         self.heard(now)
 
     def heard(self, now: Instant) -> None:
-        self._last, self._suspected = now, False
+        self._last, self._checked, self._listened = now, now.wall, 0.0
 
     def is_too_long(self, now: Instant) -> bool:
-        wall, robot = now.wall - self._last.wall, abs(now.robot - self._last.robot)
-        confirmed = self._suspected
-        self._suspected = min(wall, robot) > self.limit or wall > PAUSED_FACTOR * self.limit
-        return confirmed and self._suspected
+        self._listened += min(now.wall - self._checked, max(2 * LONGEST_CHECK, self.limit / 4))
+        self._checked = now.wall
+        moved = abs(now.robot - self._last.robot) > self.limit
+        return self._listened > (self.limit if moved else PAUSED_FACTOR * self.limit)
 
 
 class ClockWatch:
     """Notices simulated time jumping back or standing still."""
 
     def __init__(self, limit: float, now: Instant) -> None:
-        self._limit, self._moved, self._suspected = limit, now, False
+        self._time, self._ticks = now.robot, Silence(limit, Instant(now.wall, now.wall))
 
     def trouble(self, now: Instant) -> str:
         """What is wrong with the clock, or nothing."""
-        if now.robot < self._moved.robot:
-            return f"the clock jumped back by {self._moved.robot - now.robot:.3g} s"
-        if now.robot > self._moved.robot:
-            self._moved = now
-        confirmed = self._suspected
-        self._suspected = now.wall - self._moved.wall > self._limit
-        if not (confirmed and self._suspected):
+        if now.robot < self._time:
+            return f"the clock jumped back by {self._time - now.robot:.3g} s"
+        by_the_wall = Instant(now.wall, now.wall)
+        if now.robot > self._time:
+            self._time = now.robot
+            self._ticks.heard(by_the_wall)
+        if not self._ticks.is_too_long(by_the_wall):
             return ""
         return "the clock is paused" if now.robot else "use_sim_time is set, but nothing has come on /clock"
 

@@ -33,7 +33,7 @@ from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.view import coverage_of, view_of
 
-DISCOVERY = 5.0  # s that a run waits for the rest of the graph
+DISCOVERY = 6.5  # s that a run waits for the rest of the graph, which announces itself every 3
 SETTLING = 0.5  # s that a run waits for the news that a recording has ended
 RECEIPT = 2.0  # s that a result waits for the run to be stored
 HUNG = "the watchdog stopped the robot, having heard nothing from the executor"
@@ -68,12 +68,13 @@ class PolicyExecutor(Node):
         self._request: Request | None = None
         self._driving: Driving | None = None
         self._handover: Handover | None = None
-        self._recording = RecorderState()
+        self._recording: RecorderState | None = None
         self._motion = Motion(settings.robot)
         self._reported = 0
+        self._watched = False
 
         # What stops the robot is subscribed first, and so is served before a scan that waits beside it.
-        self.create_subscription(String, "ddl/watchdog", self._on_watchdog, 1)
+        self.create_subscription(String, "ddl/watchdog", self._on_watchdog, LATCHED)
         self._commands = CommandTopics(self, settings.topics, sends=True, on_teleop=self._on_teleop)
         self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
         self._lidar = LidarTopic(self, settings.topics, self._on_scan, depth=1)
@@ -111,11 +112,19 @@ class PolicyExecutor(Node):
     def _hindrance(self, waited: float) -> tuple[str, float]:
         """Why the run cannot begin yet, and how many seconds that is given to pass. Nothing, if it can."""
         settings, recording, follower = self._settings, self._recording, self._follower
-        if recording.recording and not recording.corrects:
+        if recording and recording.recording and not recording.corrects:
             return f"{recording.teacher} is recording a demonstration; stop that first", SETTLING
         if not follower.policy:
             return follower.problem, SETTLING if follower.current else DISCOVERY
-        if settings.learn and settings.timeouts.link and not self.count_publishers("ddl/presence"):
+        if not self._commands.has_base:
+            return f"nothing listens to {self.resolve_topic_name(settings.topics.cmd_vel)}", DISCOVERY
+        if settings.timeouts.executor and not (self._watched and self.count_publishers("ddl/watchdog")):
+            return "the watchdog is not running, and no run begins without it", DISCOVERY
+        if (
+            settings.learn
+            and settings.timeouts.link
+            and not (recording and self.count_publishers("ddl/presence"))
+        ):
             return (
                 "a teaching run needs demo_recorder, on the machine from which it can be stopped",
                 DISCOVERY,
@@ -183,6 +192,7 @@ class PolicyExecutor(Node):
                 self._commands.stop()
             request.announce(driving.driver, self._motion.pose(self._lidar.time()))
         elif request:
+            self._survey()
             reason, patience = self._hindrance(waited := now.wall - request.arrived)
             if waited > patience:
                 self._end("refused", reason or f"there is no scan to drive by: {self._lidar.silence()}")
@@ -218,6 +228,7 @@ class PolicyExecutor(Node):
             self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
 
     def _on_watchdog(self, run: String) -> None:
+        self._watched = True
         if self._driving and run.data == self._driving.driver.id:
             self._end("fault", HUNG)
 

@@ -11,7 +11,7 @@ from ddl_ros.nodes.surroundings import wall_timer
 
 
 class Reply:
-    """Await `future` for the value that is given to `set`, or for None if that takes over `patience` seconds."""
+    """Await `future` for the value that is given to `set`, or for None after `patience` seconds."""
 
     def __init__(self, node: Node, patience: float) -> None:
         self.future = Future(executor=node.executor)

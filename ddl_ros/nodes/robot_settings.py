@@ -47,7 +47,11 @@ class Timeouts(Declared):
         high=60,
     )
     executor: float = setting(
-        0.35, "The watchdog stops the robot after this long without a heartbeat.", unit="s", low=0.1, high=60
+        0.35,
+        "The watchdog stops the robot after this long without a heartbeat. 0 drives without a watchdog.",
+        unit="s",
+        low=0,
+        high=60,
     )
     clock: float = setting(
         3.0,

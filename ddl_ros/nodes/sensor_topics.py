@@ -53,7 +53,7 @@ class LidarTopic:
         node.create_subscription(LaserScan, topics.scan, self._hear, sensor_qos(depth))
 
     def time(self) -> float:
-        """Now, for pairing and driving. A fast simulation's /clock runs ahead of or behind the scan in hand."""
+        """Now, for pairing and driving. In a fast simulation /clock strays from the scan in hand."""
         if not self._node.get_clock().ros_time_is_active:
             return time.monotonic()
         return self._stamp if self._stamp and abs(self.age) < SAME_CLOCK else instant(self._node).robot

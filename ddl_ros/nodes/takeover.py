@@ -22,8 +22,8 @@ class Handover:
     """Gives the teacher the last word on a shared topic.
 
     A keyboard sends one message for each key, and the base obeys whichever command came last. If one of ours
-    crossed the teacher's on the way, the robot would keep to ours; a zero would cancel theirs. So the executor
-    repeats the teacher's command, once, and again whenever it hears that something else of ours came later.
+    crossed the teacher's on the way, the robot would keep to ours; a zero would cancel theirs. So the
+    executor repeats the teacher's command: once, and again if it hears that another of ours came later.
     """
 
     def __init__(self, command: Command, wall: float) -> None:

@@ -23,10 +23,11 @@ class Watchdog(Node):
         self._run = ""
         self._heartbeat = Silence(settings.timeouts.executor, instant(self))
         self._commands = CommandTopics(self, settings.topics, sends=True)
-        # Should the executor come back to life, this tells it not to drive on.
-        self._alarm = self.create_publisher(String, "ddl/watchdog", 1)
+        self._knows_executor = self._on_duty = False
+        # Empty text says that a run may begin. A run's ID tells an executor that recovers not to drive on.
+        self._word = self.create_publisher(String, "ddl/watchdog", LATCHED)
         self._checks = wall_timer(self, CHECK_PERIOD, self._check, running=False)
-        wall_timer(self, SURVEY_PERIOD, self._commands.survey)
+        wall_timer(self, SURVEY_PERIOD, self._survey)
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
 
     def last_act(self) -> None:
@@ -34,21 +35,30 @@ class Watchdog(Node):
             self._stop_robot("the watchdog is shutting down during a run")
 
     def _on_run(self, state: RunState) -> None:
-        if state.running:
+        self._knows_executor = True
+        if not self._run:
+            self._survey()
+        if state.running and self._heartbeat.limit:
             if not self._run:
                 self._checks.reset()
-                self._commands.survey()
             self._run = state.id
             self._heartbeat.heard(instant(self))
         elif state.id == self._run:
             self._stand_down()
+
+    def _survey(self) -> None:
+        """Discovery can take seconds, and until it is done this node could neither hear nor stop anything."""
+        self._commands.survey()
+        if self._knows_executor and self._commands.has_base and not self._on_duty:
+            self._on_duty = True
+            self._word.publish(String())
 
     def _check(self) -> None:
         if self._heartbeat.is_too_long(instant(self)):
             self._stop_robot(f"the executor has been silent for {self._heartbeat.limit:g} s during a run")
 
     def _stop_robot(self, reason: str) -> None:
-        self._alarm.publish(String(data=self._run))
+        self._word.publish(String(data=self._run))
         self._commands.stop()
         self._stand_down()
         self.get_logger().error(f"Stopped the robot: {reason}.")

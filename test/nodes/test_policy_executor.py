@@ -98,10 +98,11 @@ def test_a_base_that_keeps_its_last_command_gets_zero_when_the_executor_is_ended
 
 
 def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, tmp_path):
-    faulty = (
-        "from ddl_ros.learning.driver import Driver; from ddl_ros.nodes import policy_executor; step = Driver.step;"
-        "Driver.step = lambda self, *scan: step(self, *scan) if self.elapsed < 1 else 1 / 0; policy_executor.main()"
-    )
+    faulty = """if True:
+        from ddl_ros.nodes.policy_executor import Driver, main
+        step = Driver.step
+        Driver.step = lambda self, *scan: step(self, *scan) if self.elapsed < 1 else 1 / 0
+        main()"""
     node = NodeProcess("policy_executor", {**PATIENT, "learn": False, "knowledge": knowledge_file(tmp_path)})
     process = graph.spawn([sys.executable, "-c", faulty, "--ros-args", *node.ros_arguments()])
     robot = HallwayRobot(graph)

@@ -18,8 +18,8 @@ def pair(graph, tmp_path):
             "knowledge": knowledge_file(tmp_path),
             "use_sim_time": sim_time,
         }
-        executor = graph.start("policy_executor", parameters)
-        watchdog = graph.start("watchdog", {**parameters, "timeouts.executor": 1.5})
+        parameters["timeouts.executor"] = 1.5
+        executor, watchdog = (graph.start(name, parameters) for name in ("policy_executor", "watchdog"))
         robot = HallwayRobot(graph, sim_time=sim_time)
         graph.wait_for(lambda: graph.node.count_subscribers("ddl/run") == 2, "the watchdog")
         return executor, watchdog, robot
@@ -80,3 +80,11 @@ def test_a_slow_executor_is_no_danger_while_the_simulation_waits_for_it(graph, p
     robot.ticking = True
     robot.wait_for_zero()
     graph.wait_for_output(watchdog, "Stopped the robot")
+
+
+def test_no_run_begins_without_it(graph, tmp_path):
+    graph.start("policy_executor", {"learn": False, "knowledge": knowledge_file(tmp_path)})
+    robot = HallwayRobot(graph)
+    robot.ask()
+    assert robot.result().reason == "the watchdog is not running, and no run begins without it"
+    assert robot.commands == []

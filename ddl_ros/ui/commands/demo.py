@@ -10,6 +10,7 @@ import argparse
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.client import Client
 from ddl_ros.srv import StartDemo, StopDemo
+from ddl_ros.ui.options import add_namespace_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stop.add_argument("--discard", action="store_true", help="throw it away instead")
     stop.add_argument("--teacher", default="", help="only if it is this teacher who is recording")
     for step in (start, stop):
-        step.add_argument("--namespace", default="", help="the robot's namespace")
+        add_namespace_option(step)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -16,7 +16,8 @@ from ddl_ros.action import Execute
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.presence import Supervisor
-from ddl_ros.nodes.runner import ENDING_SIGNALS
+from ddl_ros.nodes.process import ENDING_SIGNALS
+from ddl_ros.ui.options import add_namespace_option
 
 LINE_PERIOD = 1.0  # s between lines of progress
 
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--time-limit", type=float, default=0.0, metavar="SECONDS", help="give up after this")
     parser.add_argument("--evaluation", action="store_true", help="record the outcomes and teach nothing")
-    parser.add_argument("--namespace", default="", help="the robot's namespace")
+    add_namespace_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -5,10 +5,11 @@ import argparse
 from std_srvs.srv import Trigger
 
 from ddl_ros.nodes.client import Client
+from ddl_ros.ui.options import add_namespace_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--namespace", default="", help="the robot's namespace")
+    add_namespace_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

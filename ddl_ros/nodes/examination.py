@@ -1,0 +1,91 @@
+"""Listens to a robot's topics for `ddl doctor`. It publishes nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from array import array
+from collections.abc import Mapping
+from typing import Any
+
+from rcl_interfaces.msg import Parameter as ParameterMessage
+from rcl_interfaces.srv import GetParameters, ListParameters
+from rclpy.parameter import Parameter
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
+
+from ddl_ros.errors import Refusal
+from ddl_ros.nodes.client import Client
+from ddl_ros.nodes.command_topics import CommandTopics
+from ddl_ros.nodes.diagnosis import Examination, Topic
+from ddl_ros.nodes.readings import scan_of
+from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
+from ddl_ros.nodes.settings import parse_parameters
+from ddl_ros.nodes.surroundings import published_topics, publishers, seconds, subscribers
+
+DISCOVERY = 3.5  # s
+
+
+def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examination:
+    """The settings are those of the running executor, if there is one, with `given` on top."""
+    node = client.node
+    _listen(client, DISCOVERY)
+    running = _executor_parameters(client)
+    if "robot.model" in given:
+        running = {name: value for name, value in running.items() if not name.startswith("robot.")}
+    parameters = {**running, **given}
+    settings = parse_parameters(parameters)
+    topics = settings.topics
+    names = (topics.scan, topics.odom, topics.cmd_vel, topics.teleop or topics.cmd_vel)
+    # Taken before this node subscribes to anything.
+    scan, odom, cmd_vel, teleop = (
+        Topic(node.resolve_topic_name(n), publishers(node, n), subscribers(node, n)) for n in names
+    )
+    seen = Examination(
+        settings, parameters.get("use_sim_time"), scan, odom, cmd_vel, teleop, published_topics(node)
+    )
+
+    def on_scan(scan: LaserScan) -> None:
+        seen.scan.arrivals.append(time.monotonic())
+        seen.ages.append(seen.clock[-1] - seconds(scan.header.stamp) if seen.clock else lidar.age)
+        seen.frame = scan.header.frame_id
+        try:
+            seen.scans.append(scan_of(scan))
+        except Refusal as flaw:
+            seen.scan_flaw = str(flaw)
+
+    def on_teleop(_: object, marked: bool) -> None:
+        if not marked:
+            seen.teleop.arrivals.append(time.monotonic())
+
+    node.create_subscription(Clock, "/clock", lambda m: seen.clock.append(seconds(m.clock)), sensor_qos(1))
+    lidar = LidarTopic(node, topics, on_scan, depth=10)
+    OdometryTopic(node, topics, lambda *_: seen.odom.arrivals.append(time.monotonic()), 10).wanted = True
+    if seen.teleop.publishers:
+        CommandTopics(node, topics, sends=False, on_teleop=on_teleop)
+    bumper = BumperTopic(node, topics, lidar.time)
+    bumper.survey()
+    _listen(client, duration)
+    seen.bumper, seen.bumper_flaw = bumper.found, bumper.flaw
+    try:
+        seen.mount = lidar.mount(seen.frame)
+    except Refusal as refusal:
+        seen.mount = refusal
+    return seen
+
+
+def _listen(client: Client, duration: float) -> None:
+    with contextlib.suppress(Refusal):
+        client.wait_for(lambda: False, "nothing", duration)
+
+
+def _executor_parameters(client: Client) -> dict[str, Any]:
+    if ("policy_executor", client.node.get_namespace()) not in client.node.get_node_names_and_namespaces():
+        return {}
+    listed = client.call(ListParameters, "policy_executor/list_parameters", ListParameters.Request())
+    names = [
+        name for name in listed.result.names if name.startswith(("robot.", "topics.", "timeouts.", "use_"))
+    ]
+    values = client.call(GetParameters, "policy_executor/get_parameters", GetParameters.Request(names=names))
+    plain = (Parameter.from_parameter_msg(ParameterMessage(value=value)).value for value in values.values)
+    return {name: list(v) if isinstance(v, array) else v for name, v in zip(names, plain, strict=True)}

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from ddl_ros.nodes.liveness import ClockWatch, Instant, RunWatch, ScanRhythm, Silence
+from ddl_ros.nodes.robot_settings import Timeouts
+
+
+def at(seconds):
+    return Instant(seconds, seconds)
+
+
+def first(check, start, step=0.025, clock=at):
+    return next(time for time in start + step * np.arange(1, 1000) if check(clock(time)))
+
+
+def watch_of(period=0.1, age=0.0, supervised=False):
+    rhythm = ScanRhythm()
+    for tick in range(-10, 1):
+        rhythm.heard(at(tick * period), age)
+    return RunWatch(Timeouts(), rhythm, supervised, at(0)), rhythm
+
+
+def test_a_silence_is_too_long_at_the_first_check_past_its_limit():
+    assert first(Silence(0.34, at(0)).is_too_long, 0) == pytest.approx(0.35)
+
+
+def test_time_in_which_the_listener_itself_was_held_up_hardly_counts():
+    assert first(Silence(0.35, at(0)).is_too_long, 10) > 10.2
+
+
+def test_a_listener_that_is_always_held_up_still_decides():
+    assert first(Silence(0.35, at(0)).is_too_long, 0, step=1.0) == 4
+
+
+def test_a_silence_must_last_by_both_clocks_unless_the_simulation_has_stopped_for_good():
+    assert first(Silence(0.34, at(0)).is_too_long, 0, clock=lambda t: Instant(t, 50 * t)) == pytest.approx(
+        0.35
+    )
+    assert first(Silence(0.34, at(0)).is_too_long, 0, clock=lambda t: Instant(t, t / 2)) == pytest.approx(0.7)
+    assert 3.39 < first(Silence(0.34, at(0)).is_too_long, 0, clock=lambda t: Instant(t, 0)) < 3.43
+
+
+def test_the_clock_is_in_trouble_when_it_goes_back_or_stands():
+    assert ClockWatch(3, Instant(0, 9)).trouble(Instant(1, 4)) == "the clock jumped back by 5 s"
+    assert 2.9 < first(ClockWatch(3, Instant(0, 9)).trouble, 0, clock=lambda t: Instant(t, 9)) < 3.1
+    slow = ClockWatch(3, at(0))
+    assert not any(slow.trouble(Instant(time, time // 2)) for time in np.arange(0, 20, 0.1))
+
+
+@pytest.mark.parametrize("rate", [2, 5, 7.5, 10, 15, 40])
+@pytest.mark.parametrize("phase", [0, 0.3, 0.6, 0.99])
+def test_the_robot_is_held_once_after_two_missed_scans_and_before_three_periods(rate, phase):
+    watch, rhythm = watch_of(1 / rate)
+    checks = rhythm.check_period * (np.arange(200) + phase)
+    [held] = [time for time in checks if watch.must_hold(at(time))]
+    assert 2 < held * rate < 2.8
+
+
+def test_late_scans_are_as_good_as_none_where_the_stamps_can_be_believed():
+    watch, _ = watch_of()
+    assert watch.accepts_scan(at(0), age=0.3) and not watch.accepts_scan(at(0.1), age=29)
+    assert "29.0 s after their stamps" in watch.trouble(at(first(watch.trouble, 0.1)))
+    assert watch_of(age=-80)[0].accepts_scan(at(0), age=29)
+
+
+def test_a_teaching_run_waits_for_an_answer_and_ends_when_anyone_who_answered_is_lost():
+    watch, _ = watch_of(supervised=True)
+    assert not watch.may_drive
+    watch.answered("laptop", at(0))
+    assert watch.may_drive
+
+    def trouble(now):
+        watch.accepts_scan(now, 0)
+        watch.answered("robot", now)
+        return "laptop" in watch.trouble(now)
+
+    assert first(trouble, 0) < 0.4
+
+
+def test_a_run_that_nobody_answers_ends_unless_it_needs_no_answer():
+    for supervised in (True, False):
+        watch, _ = watch_of(supervised=supervised)
+        troubles = {watch.accepts_scan(at(t), 0) and watch.trouble(at(t)) for t in np.arange(0, 6, 0.05)}
+        assert any("no answer" in trouble for trouble in troubles) == supervised != watch.may_drive
