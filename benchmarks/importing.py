@@ -31,7 +31,7 @@ from ddl_ros.store.knowledge_file import KnowledgeFile
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 from bag_files import Link, Odometry, Twist, write_bag
 
-ROUNDS = 5
+ROUNDS = 9
 CASES = {
     "sqlite3, 360 beams, odometry, offset lidar": ("sqlite3", 360, True, True),
     "MCAP, 1080 beams, odometry, offset lidar": ("mcap", 1080, True, True),

@@ -17,6 +17,7 @@ from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 from rosbags import rosbag1
 from rosbags.interfaces import Connection
@@ -107,13 +108,13 @@ class Storage:
 
     def _plain_database(self, path: Path) -> Path:
         """`rosbags` overlooks a write-ahead log, and stumbles over odd paths and missing definitions."""
-        plain, log = self._scratch(), Path(f"{path.resolve()}-wal")
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
-            has_log = log.exists() and log.stat().st_size > 0
+        path = path.resolve()
+        log = Path(f"{path}-wal")
+        has_log = log.exists() and log.stat().st_size > 0
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as database:
             if not has_log and not _has_unknown_definitions(database):
-                plain.symlink_to(path.resolve())
-                return plain
-        shutil.copyfile(path, plain)
+                return Path(quote(bytes(path)))  # it goes into a URI as it is
+        shutil.copyfile(path, plain := self._scratch())
         if has_log:
             shutil.copyfile(log, f"{plain}-wal")
         with closing(sqlite3.connect(plain)) as database, database:

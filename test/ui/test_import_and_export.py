@@ -118,3 +118,13 @@ def test_an_export_never_overwrites(ddl, lap, tmp_path):
     status, output = ddl("export", tmp_path / "out")
     assert (status, "never overwrites" in output) == (1, True)
     assert (tmp_path / "out/pairs.csv").read_text() == "my notes"
+
+
+def test_an_import_goes_through_the_knowledge_base_while_that_runs(graph, knowledge, lap, tmp_path):
+    base = graph.start("knowledge_base", {"knowledge": str(knowledge)})
+    graph.wait_for_output(base, str(knowledge))
+    for expected in ("kept demonstration 1", "already imported"):
+        importer = graph.finish(graph.ddl("import", lap, "--teacher", "ana", "--knowledge", knowledge))
+        assert (importer.returncode, expected in importer.output) == (0, True)
+    assert graph.finish(graph.ddl("export", tmp_path / "out", "--knowledge", knowledge)).returncode == 0
+    assert (base.poll(), pairs_by_teacher(knowledge)) == (None, {"ana": 30})
