@@ -8,13 +8,14 @@ events say where it belongs and what was probably meant.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
 from ddl_ros.arrays import Array
 from ddl_ros.learning.motion import rates
+from ddl_ros.learning.outcomes import FAILURES
 from ddl_ros.learning.pairs import CONFIDENCE, PACE, SHIFT
 from ddl_ros.learning.record import Critique, Run
 from ddl_ros.learning.settings import Settings
@@ -25,7 +26,6 @@ OPEN = 0.3  # m of clearance that count as being in the open
 BRAKING = 0.5  # m before a stretch at which "slower" sets in
 NEARBY = 0.4  # m to either side of a place over which the path moves with it
 CELL = 0.1  # m
-FAILURES = ("stuck", "lost", "takeover")
 
 
 def stretch_of(critique: Critique, run: Run, settings: Settings) -> slice:
@@ -84,25 +84,28 @@ class Events:
         return (self.until(events) <= before) | (since <= after)
 
 
-def ballot_of(critiques: Iterable[Critique], events: Events) -> tuple[Array, Array]:
-    """One teacher's ballot, and for each tick the position of the critique whose stretch it is in, or -1.
+def votes_of(critiques: Sequence[Critique], events: Events) -> dict[int, Array]:
+    """The marks of those of one teacher's critiques that still hold a tick, by position.
 
     A teacher has one vote on a stretch: a later critique replaces an earlier one where they overlap,
     except that a vote on the whole run leaves votes on its parts standing.
     """
-    critiques = list(critiques)
     holders = np.full(len(events.run), -1)
     for position in sorted(range(len(critiques)), key=lambda position: not is_whole(critiques[position])):
         holders[stretch_of(critiques[position], events.run, events.settings)] = position
-    marks = [marks_of(critiques[position], holders == position, events) for position in set(holders) - {-1}]
-    # Marks reach beyond their stretch, to its causes. Where they meet, blame and "slower" prevail.
-    lowest, highest = (pick([np.zeros((len(holders), 3)), *marks], axis=0) for pick in (np.min, np.max))
+    holding = np.unique(holders[holders >= 0]).tolist()
+    return {position: _marks(critiques[position], holders == position, events) for position in holding}
+
+
+def ballot_of(votes: Collection[Array], ticks: int) -> Array:
+    """Marks reach beyond their stretch, to its causes. Where they meet, blame and "slower" prevail."""
+    lowest, highest = (pick([np.zeros((ticks, 3)), *votes], axis=0) for pick in (np.min, np.max))
     ballot = np.where(lowest < 0, lowest, highest)
     ballot[:, SHIFT] = lowest[:, SHIFT] + highest[:, SHIFT]
-    return ballot.astype(np.float32), holders
+    return ballot
 
 
-def marks_of(critique: Critique, within: Array, events: Events) -> Array:
+def _marks(critique: Critique, within: Array, events: Events) -> Array:
     """What one critique says, given the ticks on which it is its author's vote."""
     marks, score, credit = np.zeros((len(within), 3)), critique.score, events.settings.credit
     if events.settings.method == "paper":

@@ -8,9 +8,10 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.learning.credit import Opinion, merge
+from ddl_ros.learning.judge import Judge
 from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.record import Run
-from ddl_ros.learning.reputation import START, Verdict, weights_of
+from ddl_ros.learning.reputation import START, weights_of
 
 
 @dataclass
@@ -25,9 +26,7 @@ class Critic:
 
 
 @dataclass
-class DefaultMethod:
-    reputations: dict[str, float] = field(default_factory=dict)
-    verdicts: list[Verdict] = field(default_factory=list)
+class DefaultMethod(Judge):
     critics: dict[str, Critic] = field(default_factory=dict)
 
     def weights(self, lesson: Lesson) -> dict[str, float]:
@@ -52,7 +51,7 @@ class DefaultMethod:
             todo, touched = sorted({*critic.runs, run_number}), [everything]
         critic.runs = sorted({*critic.runs, run_number})
         for each in (lesson.history.runs[n - 1] for n in todo):
-            ballot, _ = lesson.ballot(teacher, each, number)
+            ballot = lesson.ballot(teacher, each, number)
             critic.undo = critic.opinion.absorb(
                 ballot, each, lesson.history.numbers[each.id], lesson.reach(each), lesson.settings
             )
@@ -60,7 +59,10 @@ class DefaultMethod:
         return np.unique(np.concatenate([*touched, critic.undo[0]]))
 
     def judge(self, lesson: Lesson, run: Run) -> Array:
-        return np.zeros(0, int)
+        """Give the verdicts that this run allows. A change of weight bears on all that was ever said."""
+        weights = self.weights(lesson)
+        self.sit(lesson, run)
+        return np.arange(len(lesson.pairs) * (self.weights(lesson) != weights))
 
     def adjustments(self, lesson: Lesson, ids: Array) -> Array:
         opinions = {teacher: critic.opinion for teacher, critic in self.critics.items()}

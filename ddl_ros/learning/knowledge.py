@@ -18,6 +18,7 @@ from ddl_ros.learning.outcomes import outcomes_of
 from ddl_ros.learning.pairs import Pairs, pairs_of
 from ddl_ros.learning.paper import PaperMethod
 from ddl_ros.learning.policy import Policy
+from ddl_ros.learning.reckoning import goal_bearings
 from ddl_ros.learning.record import Critique, Demonstration, Enrolment, Entry, Run, SetAside, new_id
 from ddl_ros.learning.replica import Cursor, Update
 from ddl_ros.learning.reputation import START, Verdict
@@ -111,6 +112,8 @@ class Knowledge:
             Perception(self.settings.perception, [entry.coverage, *lidars])
             if entry.views is None:
                 raise Refusal("a demonstration needs its scans")
+            if self.settings.perception.goal_weight:
+                goal_bearings(entry)
         elif isinstance(entry, Run):
             if len(entry) and not 0 <= entry.pairs.min() <= entry.pairs.max() < self.pair_count:
                 raise Refusal("this run was driven by pairs of another knowledge file")

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.ballot import Events, ballot_of
+from ddl_ros.learning.ballot import Events, ballot_of, votes_of
 from ddl_ros.learning.credit import Reach, reach_of
+from ddl_ros.learning.evidence import Claim, claim_of
 from ddl_ros.learning.history import History
 from ddl_ros.learning.pairs import Pairs
+from ddl_ros.learning.passage import Passage, passage_of
 from ddl_ros.learning.record import Run
 from ddl_ros.learning.settings import Settings
 
@@ -22,6 +25,8 @@ class Lesson:
         self.settings, self.history, self._parts = settings, history, parts
         self.events = functools.lru_cache(RECENT_RUNS)(self._events)
         self.reach = functools.lru_cache(RECENT_RUNS)(self._reach)
+        self.passage = functools.lru_cache(16 * RECENT_RUNS)(self._passage)
+        self.claims = functools.lru_cache(64 * RECENT_RUNS)(self._claims)
 
     @property
     def pairs(self) -> Pairs:
@@ -38,12 +43,12 @@ class Lesson:
         """The numbers, up to a given one, of the critiques of a run that count."""
         return [n for n in self.history.critiques_of.get(run.id, ()) if n <= up_to and self.history.counts(n)]
 
-    def ballot(self, teacher: str, run: Run, up_to: int) -> tuple[Array, Array]:
-        """A teacher's ballot on a run, and the number of the critique that holds each tick, or 0."""
-        critiques = self.history.critiques
-        numbers = [n for n in self.standing(run, up_to) if critiques[n - 1].teacher == teacher]
-        ballot, holders = ballot_of([critiques[n - 1] for n in numbers], self.events(run))
-        return ballot, np.array([*numbers, 0])[holders]
+    def said_by(self, teacher: str, run: Run, up_to: int) -> list[int]:
+        return [n for n in self.standing(run, up_to) if self.history.critiques[n - 1].teacher == teacher]
+
+    def ballot(self, teacher: str, run: Run, up_to: int) -> Array:
+        """A teacher's ballot on a run, from their critiques up to a given number."""
+        return ballot_of(self._votes(run, self.said_by(teacher, run, up_to)).values(), len(run))
 
     def is_evidence(self, run: Run) -> bool:
         """Evaluation runs teach nothing; nor do those that a fault ended, or that were set aside."""
@@ -57,6 +62,20 @@ class Lesson:
             for other in self.history.runs[: self.history.numbers[run.id] - 1]
             if (other.robot, other.environment) == (run.robot, run.environment) and self.is_evidence(other)
         ]
+
+    def _votes(self, run: Run, numbers: Sequence[int]) -> dict[int, Array]:
+        votes = votes_of([self.history.critiques[number - 1] for number in numbers], self.events(run))
+        return {numbers[position]: marks for position, marks in votes.items()}
+
+    def _claims(self, run: Run, numbers: tuple[int, ...]) -> dict[int, Claim | None]:
+        """What each of one teacher's critiques of a run claims."""
+        return {n: claim_of(marks, self.passage(run)) for n, marks in self._votes(run, numbers).items()}
+
+    def _passage(self, run: Run) -> Passage:
+        sources = self.history.demonstrations
+        teachers = np.array([self.history.teachers.index(source.teacher) for source in sources])
+        used = np.searchsorted([source.first for source in sources], run.pairs, side="right") - 1
+        return passage_of(run, self.pairs, teachers[used])
 
     def _pairs_at(self, run: Run) -> Pairs:
         return self.pairs[: self.history.pairs_at[self.history.numbers[run.id] - 1]]

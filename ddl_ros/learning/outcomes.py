@@ -7,10 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ddl_ros.arrays import Array
 from ddl_ros.learning.record import Run
 
 ASPECTS = {"contacts": -1, "duration": -1, "interventions": -1, "clearance": +1, "jerk": -1}
 """Each aspect, and whether more of it is better (+1) or worse (-1)."""
+FAILURES = ("stuck", "lost", "takeover")
+"""The endings that the driving is to blame for, at the place where they came."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def outcomes_of(run: Run) -> Outcomes:
         duration=run.duration,
         interventions=int(run.interventions.sum()),
         clearance=max(0.0, float(run.clearances.min())) if len(run) else 0.0,
-        jerk=_jerk(run),
+        jerk=float(np.linalg.norm(jerks(run))) / max(len(run), 1) ** 0.5,
     )
 
 
@@ -55,10 +58,11 @@ def compare(before: Outcomes, after: Outcomes, aspects: Iterable[str]) -> int:
     return pareto(ASPECTS[name] * (getattr(after, name) - getattr(before, name)) for name in aspects)
 
 
-def _jerk(run: Run) -> float:
+def jerks(run: Run) -> Array:
+    """The jerk of the commands at each tick, in m/s^3, turning included."""
     if len(run) < 3 or run.times[-1] == run.times[0]:
-        return 0.0
+        return np.zeros(len(run))
     period = (run.times[-1] - run.times[0]) / (len(run) - 1)
     velocity = run.commands[:, 0] + 1j * run.commands[:, 1]
     acceleration = np.diff(velocity) / period + 1j * run.commands[1:, 2] * velocity[1:]
-    return float(np.sqrt(np.mean(np.abs(np.diff(acceleration) / period) ** 2)))
+    return np.pad(np.abs(np.diff(acceleration) / period), 1)

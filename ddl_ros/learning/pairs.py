@@ -10,6 +10,7 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.learning.motion import travelled
+from ddl_ros.learning.reckoning import goal_bearings
 from ddl_ros.learning.record import Demonstration
 from ddl_ros.learning.route import Routes
 from ddl_ros.learning.settings import Settings
@@ -101,7 +102,7 @@ def pairs_of(demo: Demonstration, first: int, routes: Routes, settings: Settings
         route, progress = routes.place(scenery(ranges, settings), progress)
 
     duration = float(demo.times[-1] - demo.times[0])
-    bearings = np.zeros(len(demo), np.float32) if demo.goal_bearings is None else demo.goal_bearings
+    bearings = goal_bearings(demo) if settings.perception.goal_weight else np.zeros(len(demo), np.float32)
     return (
         Source(
             demo.id, demo.teacher, first, len(demo), duration, demo.coverage, route, demo.ends_at_goal, fixed

@@ -33,10 +33,10 @@ class PaperMethod:
         teacher, run = lesson.subject(number)
         self._grow(len(lesson.pairs))
         key, settings = f"{run.id} {teacher}", lesson.settings.paper
-        earlier = lesson.ballot(teacher, run, number - 1)[0][:, CONFIDENCE]
+        earlier = lesson.ballot(teacher, run, number - 1)[:, CONFIDENCE]
         replaced, losses = paper_credit(run, earlier, self.cast_with.get(key, 0.0), settings)
         self.cast_with[key] = self.reputations.get(teacher, START)
-        scores = lesson.ballot(teacher, run, number)[0][:, CONFIDENCE]
+        scores = lesson.ballot(teacher, run, number)[:, CONFIDENCE]
         ids, gains = paper_credit(run, scores, self.cast_with[key], settings)
         self.confidence[replaced] -= losses
         self.confidence[ids] += gains

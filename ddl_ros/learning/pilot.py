@@ -46,17 +46,18 @@ class Pilot:
         ranges = sector_ranges(view, perception.settings.sectors)
         self.progress += moved
         if math.isnan(self.progress):
-            self.progress = policy.locate(perception.vectors(ranges, 0, goal_bearing), starting=True)
+            self.progress = policy.locate(perception.vectors(ranges, 0, goal_bearing))
         self.vector = perception.vectors(ranges, self.progress, goal_bearing)
         self._row = self._find()
         choice = self._choice(self.vector, self._row)
-        if choice.strangeness > policy.settings.guard.unfamiliar:
-            # The robot may be elsewhere than it thinks. It believes so only if that place fits far better.
-            progress = policy.locate(self.vector, starting=False)
-            vector = perception.vectors(ranges, progress, goal_bearing)
-            row, _ = policy.index.nearest(vector)
-            if (there := self._choice(vector, row)).distance < choice.distance / 3:
-                self.progress, self.vector, self._row, choice = progress, vector, row, there
+        if choice.strangeness > policy.settings.guard.unfamiliar and policy.has_several_routes:
+            # The robot may be on another route than it thinks. It believes so only if that fits far better.
+            progress = policy.locate(self.vector, leaving=choice.pair)
+            if not math.isnan(progress):
+                vector = perception.vectors(ranges, progress, goal_bearing)
+                row, _ = policy.index.nearest(vector)
+                if (there := self._choice(vector, row)).distance < choice.distance / 3:
+                    self.progress, self.vector, self._row, choice = progress, vector, row, there
         return choice
 
     def _find(self) -> int:

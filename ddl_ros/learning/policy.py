@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -38,7 +39,8 @@ class Policy:
         self.source_of = np.repeat(np.arange(len(sources), dtype=np.int32), [s.count for s in sources])
         self.fixed_returns: Array = np.max([source.fixed_returns for source in in_use], axis=0)
         self.longest_demonstration = max(source.duration for source in in_use)
-        self._spans = _spans(in_use, pairs, 1 + max(source.route for source in sources))
+        self._routes = np.array([source.route for source in sources])
+        self._spans = _spans(in_use, pairs, 1 + self._routes.max())
 
         # A look-up that finds "stand still" would never leave it.
         aside = np.array([source.aside for source in sources])
@@ -54,6 +56,10 @@ class Policy:
 
         self.adjustments = np.zeros((len(pairs), 3), np.float32)
         self.adjust(np.arange(len(pairs)), adjustments)
+
+    @property
+    def has_several_routes(self) -> bool:
+        return len(self._spans) > 1
 
     def adjust(self, ids: Array, adjustments: Array) -> None:
         """Take over the changes that critiques made. Pairs newer than this policy are passed over."""
@@ -73,7 +79,9 @@ class Policy:
         first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
         differences = self.index.vectors[first:end] - vector
         squares = np.einsum("ij,ij->i", differences, differences)
-        best = int(squares.argmin())
+        best = int(
+            (squares + self.settings.policy.cling * differences[:, self.perception.size] ** 2).argmin()
+        )
         return first + best, float(squares[best] + self.index.penalties[first + best])
 
     def ahead(self, pair: int, metres: float) -> int:
@@ -81,16 +89,24 @@ class Policy:
         progress = self.pairs.progress[pair : self.sources[self.source_of[pair]].rows.stop - 1]
         return pair + int(progress.searchsorted(self.pairs.progress[pair] + np.float32(metres)))
 
-    def locate(self, vector: Array, starting: bool) -> float:
-        """The progress at which the surroundings look most like this, wherever that is."""
+    def locate(self, vector: Array, leaving: int | None = None) -> float:
+        """The progress at which the surroundings look most like this; NaN if there is nowhere to look.
+
+        At the start of a run, that is where the demonstrations started unless another place fits clearly
+        better. Later it is on any route but that of the pair which the robot is `leaving`: within a route,
+        places that look the same are told apart by progress alone.
+        """
         stride, size = 1 + len(self.ids) // SURVEY, self.perception.size
         rows = np.union1d(np.arange(0, len(self.ids), stride), np.clip(self._bounds, 0, len(self.ids) - 1))
-        distances = np.linalg.norm(self.index.vectors[rows, :size] - vector[:size], axis=1)
+        routes = self._routes[self.source_of[self.ids[rows]]]
+        if leaving is not None:
+            rows = rows[routes != self._routes[self.source_of[leaving]]]
+        differences = np.sort(np.abs(self.index.vectors[rows, :size] - vector[:size]), axis=1)
+        distances = np.linalg.norm(differences[:, : size - size // 5], axis=1)  # less what a person hides
         progress = self.pairs.progress[self.ids[rows]]
-        if starting:
-            starts = self._spans[[source.route for source in self.sources], 0][self.source_of[self.ids[rows]]]
-            distances += LATE_START * np.abs(progress - starts).clip(max=2)
-        return float(progress[distances.argmin()])
+        if leaving is None:
+            distances += LATE_START * np.abs(progress - self._spans[routes, 0]).clip(max=1)
+        return float(progress[distances.argmin()]) if len(rows) else math.nan
 
     def span(self, pair: int) -> tuple[float, float]:
         """The progress at the start and at the goal of a pair's route."""

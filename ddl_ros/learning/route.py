@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import functools
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 
@@ -20,8 +19,8 @@ MOST_PLACES = 1500  # longer demonstrations are compared more coarsely
 ROUTE_GAP = 50.0  # m of progress left free between routes
 UNLIKE = 0.5  # places further apart than this, as vectors, say nothing about each other
 HEADINGS = 1 / 8  # share of a turn by which teachers may face differently at one place
-WARP = 0.1  # cost of skipping or repeating a place
-SAME_END = 1.0  # reward for starting, and for ending, where the route does
+WARP = 0.2  # cost of skipping or repeating a place
+SAME_END = 4.0  # reward for starting, and for ending, where the route does
 LEAST_MATCH = 0.1  # mean reward a place, below which a demonstration is of another route
 
 
@@ -74,13 +73,22 @@ def _align(vectors: Array, travelled: Array, route: Route) -> tuple[float, Array
     rewards[0, 0] *= 1 + SAME_END / UNLIKE
     rewards[-1, -1] *= 1 + SAME_END / UNLIKE
 
-    totals = np.pad(rewards, ((0, 0), (count + 2, count)))
-    for before, row in pairwise(totals):
-        row[2:] += np.maximum(before[1:-1], np.maximum(before[2:], before[:-2]) - WARP)
+    # Each step takes one place of both, or two of either: neither gets ahead by more than a factor of two.
+    rewards = np.pad(rewards, ((2, 0), (count + 2, count)))
+    totals, steps = rewards.copy(), np.zeros(rewards.shape, np.int8)
+    for row in range(3, len(totals)):
+        options = (
+            totals[row - 1, 1:-1],
+            totals[row - 1, :-2] - WARP,
+            totals[row - 2, 1:-1] + rewards[row - 1, 2:] - WARP,
+        )
+        steps[row, 2:] = np.argmax(options, axis=0)
+        totals[row, 2:] += np.max(options, axis=0)
     path = [int(totals[-1].argmax())]
-    for row in totals[-2::-1]:
-        here = max(path[-1], 2)
-        path.append(here - 2 + int(np.argmax(row[here - 2 : here + 1] - (WARP, 0, WARP))))
+    while len(path) < count:
+        here = path[-1]
+        path += ([here - 1], [here - 2], [here, here - 1])[steps[-len(path), max(here, 0)]]
+    path = path[:count]
 
     # The path moves in whole places; its lead over the distance travelled is smoothed over two metres.
     marks = np.arange(count) * route.spacing

@@ -20,6 +20,8 @@ class PolicySettings(Declared):
     )
     trust: float = setting(1.0, "x", low=0, high=1)
     bends: float = setting(1.0, "x", low=0, high=9)
+    facing: float = setting(1.0, "x", low=0, high=9)
+    cling: float = setting(30.0, "x", low=0, high=9000)
     steering: float = setting(
         1.0, "How firmly the robot steers back to the teacher's path; 0 for not at all.", low=0, high=3
     )
@@ -88,7 +90,7 @@ class CreditSettings(Declared):
 
 @dataclass(frozen=True)
 class ReputationSettings(Declared):
-    step: float = setting(0.1, "The paper's alpha: what one verdict adds or takes.", low=0, high=1)
+    step: float = setting(0.15, "The paper's alpha: what one verdict adds or takes.", low=0, high=1)
     ceiling: float = setting(2.0, "Highest reputation. Everyone starts at 1.", low=1, high=100)
 
 

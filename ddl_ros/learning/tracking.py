@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.motion import Command, rate
+from ddl_ros.learning.motion import TURN_RADIUS, Command, rate
 from ddl_ros.learning.pilot import Choice, Pilot
 from ddl_ros.learning.policy import Policy
 from ddl_ros.perception.offset import COARSE_TO_FINE, FINE, Offset, contour_of, refine
@@ -47,7 +47,11 @@ class TrackingPilot(Pilot):
         self._contour = contour_of(view)
 
         # The view is looked up as it would be with the teacher's heading.
-        bins = round(heading / BIN) % len(view)
+        bins = (
+            round(self._settings.facing * heading / BIN) % len(view)
+            if abs(self._curvature) < 0.99 / TURN_RADIUS
+            else 0
+        )
         choice = self._look(np.concatenate([view[-bins:], view[:-bins]]), moved, goal_bearing + heading)
         forward, left, turn = choice.command
         direction, speed = _direction(choice.command), rate(*choice.command)
@@ -99,7 +103,7 @@ class TrackingPilot(Pilot):
 
     def _match(self, row: int, last: Offset, afresh: bool) -> Offset:
         pairs, pair = self.policy.pairs, self.policy.ids[row]
-        lead = max(-0.3, min(self.progress - float(pairs.progress[pair]), 0.3))
+        lead = self.progress - float(pairs.progress[pair])
         guess = Offset(complex(lead, self._astray) * _direction(pairs.commands[pair].tolist()), last.heading)
         return refine(
             guess, self._contour, pairs.contours[pair].astype(np.float32), COARSE_TO_FINE if afresh else FINE
