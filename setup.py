@@ -11,7 +11,17 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 DISTRO = os.environ.get("DDL_ROS_WHEELS", "kilted")
-LIBRARIES = ["joblib", "numba", "numpy", "Pillow", "PyYAML", "rosbags", "scikit-learn", "scipy", "tqdm"]
+LIBRARIES = [
+    "joblib",
+    "numba",
+    "numpy",
+    "Pillow",
+    "PyYAML",
+    "rosbags>=0.11,<0.12",
+    "scikit-learn",
+    "scipy",
+    "tqdm",
+]
 
 
 def requirements(name):

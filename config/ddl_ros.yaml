@@ -6,7 +6,7 @@
   ros__parameters:
     use_sim_time: false
 
-    ### general: What is taught, where, and by which method.
+    ### general
 
     ## 'paper' is the published method, rule for rule. (default, paper)
     # method: "default"
@@ -30,7 +30,7 @@
     ## Critiques taken from one teacher, averaged over ten seconds. (0.1 to 10000 Hz)
     # critique_rate: 20.0
 
-    ### robot: A differential or holonomic base with one 2D lidar.
+    ### robot
 
     ## Sets size, limits and lidar; the other keys override it. (generic, turtlebot3_burger, turtlebot4)
     # robot.model: "generic"
@@ -86,7 +86,7 @@
     ## Standard deviation of a simulated range. (0 to 0.5 m)
     # robot.lidar.noise: 0.01
 
-    ### perception: PerceptionSettings(sectors: 'int' = 24, horizon: 'float' = 6.0, progress_weight: 'float' = 0.5, goal_weight: 'float' = 0.0)
+    ### perception
 
     ## Sectors around the robot; must divide 360. (6 to 120)
     # perception.sectors: 24
@@ -101,7 +101,7 @@
     ## How much the goal's direction counts. Above 0, each run needs a goal. (0 to 10)
     # perception.goal_weight: 0.0
 
-    ### policy: PolicySettings(doubt: 'float' = 0.3, loyalty: 'float' = 0.1, trust: 'float' = 1.0, bends: 'float' = 1.0, facing: 'float' = 1.0, steering: 'float' = 1.0)
+    ### policy
 
     ## How much further away a wholly distrusted pair seems, as a distance. (0 to 5)
     # policy.doubt: 0.3
@@ -118,19 +118,19 @@
     ## x (0 to 9)
     # policy.facing: 1.0
 
+    ## x (0 to 9000)
+    # policy.cling: 30.0
+
     ## How firmly the robot steers back to the teacher's path; 0 for not at all. (0 to 3)
     # policy.steering: 1.0
 
-    ### guard: GuardSettings(enabled: 'bool' = True, margin: 'float' = 0.05, swerve: 'float' = 0.6, latency: 'float' = 0.1, blind_speed: 'float' = 0.25, unfamiliar: 'float' = 0.35)
+    ### guard
 
     ## Limit, brake and stop between the policy and cmd_vel.
     # guard.enabled: true
 
     ## Room that the guard keeps around the footprint. (0 to 2 m)
     # guard.margin: 0.05
-
-    ## x (0 to 3)
-    # guard.swerve: 0.6
 
     ## Time from a scan to the brakes acting, beyond one scan period. (0 to 2 s)
     # guard.latency: 0.1
@@ -142,7 +142,7 @@
     ## to 10)
     # guard.unfamiliar: 0.35
 
-    ### run: RunSettings(time_limit: 'float' = 0.0, stuck_after: 'float' = 10.0, goal_tolerance: 'float' = 0.3, contact_clearance: 'float' = 0.01)
+    ### run
 
     ## Longest run; 0 for three times the longest demonstration. (0 to 3600 s)
     # run.time_limit: 0.0
@@ -156,7 +156,7 @@
     ## With no bumper, a clearance below this counts as a contact. (-0.03 to 1 m)
     # run.contact_clearance: 0.01
 
-    ### credit: CreditSettings(reaction_time: 'float' = 1.5, lead: 'float' = 1.5, spread: 'float' = 0.25, pace_step: 'float' = 1.4, shift_step: 'float' = 0.08, trace: 'float' = 4.0, room: 'float' = 0.2, by_place: 'float' = 1, bolder: 'float' = 1, fade: 'float' = 0.7, stale: 'float' = 0.3, advice_blame: 'float' = 0.0, near_miss: 'float' = 0.1)
+    ### credit
 
     ## A critique of a moment is taken to be about this long before it. (0.1 to 10 s)
     # credit.reaction_time: 1.5
@@ -197,15 +197,15 @@
     ## A clearance below this is a near miss. (0 to 2 m)
     # credit.near_miss: 0.1
 
-    ### reputation: ReputationSettings(step: 'float' = 0.1, ceiling: 'float' = 2.0)
+    ### reputation
 
     ## The paper's alpha: what one verdict adds or takes. (0 to 1)
-    # reputation.step: 0.1
+    # reputation.step: 0.15
 
     ## Highest reputation. Everyone starts at 1. (1 to 100)
     # reputation.ceiling: 2.0
 
-    ### paper: PaperSettings(gain: 'float' = 0.5, falloff: 'float' = 0.3, doubt: 'float' = 0.3, step: 'float' = 0.1)
+    ### paper
 
     ## With method 'paper': f for a score of 1 at distance 0. (0 to 100)
     # paper.gain: 0.5
@@ -219,7 +219,7 @@
     ## With method 'paper': replaces reputation.step. (0 to 1)
     # paper.step: 0.1
 
-    ### topics: The robot's topics. Names are relative to the namespace, and can also be remapped.
+    ### topics
 
     ## The lidar's LaserScan, best-effort or reliable.
     # topics.scan: "scan"
@@ -242,7 +242,7 @@
     ## The same for a teleop topic of its own; auto follows its publisher. (auto, twist, stamped)
     # topics.teleop_type: "auto"
 
-    ### timeouts: How long a run or a recording outlasts the loss of something that it needs.
+    ### timeouts
 
     ## A run ends after this long without a scan. The robot is held still from the second missed scan. (0.1 to
     ## 60 s)
@@ -259,7 +259,7 @@
     ## A run or recording ends when simulated time stands still this long. (0.1 to 600 s)
     # timeouts.clock: 3.0
 
-    ### simulator: The built-in simulator.
+    ### simulator
 
     ## A scenario file, or the name of one that comes with the package.
     # simulator.scenario: "school_run"

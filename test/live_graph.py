@@ -1,5 +1,6 @@
 """Real node processes on an isolated loopback domain, and a client to talk to them. See `graph`."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -60,6 +61,8 @@ class LiveGraph(Client):
     def __exit__(self, *error):
         for process in self.processes:
             process.send_signal(signal.SIGCONT)
+            if process.poll() is None and os.getpgid(process.pid) == process.pid:
+                os.killpg(process.pid, signal.SIGTERM)  # `ros2 launch` does not pass this on to its nodes
             process.terminate()
         for process in self.processes:
             try:

@@ -29,7 +29,7 @@ class CritiqueServer(Node):
         settings = declare_settings(self, "knowledge", "knowledge_namespace", "environment", "critique_rate")
         self._outbox = Outbox(self, settings)
         self._desk = CritiqueDesk(self._outbox, self._publish, settings.critique_rate)
-        self._logged: deque[tuple[str, float]] = deque(maxlen=50)
+        self._logged: deque[tuple[str, str, float]] = deque(maxlen=50)
         self._answers = self.create_publisher(CritiqueAnswer, "ddl/answers", BURST)
         self._listening = False
         self.create_subscription(Status, settings.knowledge_name("ddl/status"), self._on_status, LATCHED)
@@ -71,7 +71,8 @@ class CritiqueServer(Node):
 
     def _publish(self, answer: Answer) -> None:
         self._answers.publish(CritiqueAnswer(**dataclasses.asdict(answer)))
-        said = (answer.text, time.monotonic() // 30)  # a repeating publisher gets a line each half minute
+        # A repeating publisher gets a line each half minute.
+        said = (answer.teacher, answer.text, time.monotonic() // 30)
         if answer.accepted:
             self.get_logger().info(answer.text)
         elif said not in self._logged:

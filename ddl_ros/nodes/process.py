@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-# Exit statuses. A node that cannot work as it was set up ends the session; after any other end it is restarted.
+# Exit statuses. A node that refuses its set-up ends the session; after any other end it is restarted.
 REFUSED, CRASHED = 1, 70
 RESTART_DELAY = 1.0  # s
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

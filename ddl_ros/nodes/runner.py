@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import signal
-import socket
 import sys
 import threading
 import time
@@ -27,17 +27,19 @@ def run_node(make_node: Callable[[], Node]) -> None:
 
     If the node has a method `last_act()`, that runs while it can still publish and be spun.
     """
-    ending = threading.Event()
+    heard: list[int] = []
     for number in ENDING_SIGNALS:
-        signal.signal(number, lambda *_: ending.set())
+        signal.signal(number, lambda number, _: heard.append(number))
     node, status = None, 0
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
-        _spin(node, ending)
+        _spin(node, heard)
     except Exception as error:
         (node.get_logger() if node else get_logger("ddl_ros")).fatal(describe(error))
         status = CRASHED if node and not isinstance(error, Refusal) else REFUSED
+    for number in ENDING_SIGNALS:  # `ros2 launch` may pass on a Ctrl-C that has reached us already
+        signal.signal(number, signal.SIG_IGN)
     rclpy.try_shutdown()
     sys.exit(status)
 
@@ -50,12 +52,12 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
 
 
-def _spin(node: Node, ending: threading.Event) -> None:
+def _spin(node: Node, signals: list[int]) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     _wake_on_signals(node)
     try:
-        while not ending.is_set():
+        while not signals:
             executor.spin_once()
     finally:
         if hasattr(node, "last_act"):
@@ -65,13 +67,13 @@ def _spin(node: Node, ending: threading.Event) -> None:
 
 def _wake_on_signals(node: Node) -> None:
     """Python runs no signal handler while the executor waits in DDS, so a thread has to wake it."""
-    reader, writer = socket.socketpair()
-    writer.setblocking(False)
-    signal.set_wakeup_fd(writer.detach())
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    signal.set_wakeup_fd(writer)
     condition = node.create_guard_condition(lambda: None)
 
     def wake() -> None:
-        reader.recv(1)
+        os.read(reader, 1)
         condition.trigger()
 
     threading.Thread(target=wake, daemon=True).start()

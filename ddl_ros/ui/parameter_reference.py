@@ -57,8 +57,8 @@ Row = tuple[str, Any, Any, Declaration]
 
 def parameter_file() -> str:
     lines = [FILE_HEAD]
-    for group, summary, rows in _groups():
-        lines.append(f"    ### {group}: {summary}\n")
+    for group, rows in _groups():
+        lines.append(f"    ### {group}\n")
         for name, _, value, declaration in rows:
             allowed = allowed_values(declaration)
             meaning = f"{declaration.meaning} ({allowed})" if allowed else declaration.meaning
@@ -70,14 +70,11 @@ def parameter_file() -> str:
 def reference_page() -> str:
     arguments = "\n".join(f"| `{name}` | {meaning} |" for name, meaning in ARGUMENTS.items())
     lines = [PAGE_HEAD.format(arguments=arguments)]
-    for group, summary, rows in _groups():
-        lines.append(
-            f"### {group}\n\n{summary}\n\n| Parameter | Default | Values | Meaning |\n|---|---|---|---|"
-        )
+    for group, rows in _groups():
+        lines.append(f"### {group}\n\n| Parameter | Default | Values | Meaning |\n|---|---|---|---|")
         for name, _, value, declaration in rows:
-            lines.append(
-                f"| `{name}` | `{json.dumps(value)}` | {allowed_values(declaration)} | {declaration.meaning} |"
-            )
+            cells = (f"`{name}`", f"`{json.dumps(value)}`", allowed_values(declaration), declaration.meaning)
+            lines.append(f"| {' | '.join(cells)} |")
         lines.append("")
     return "\n".join(lines)
 
@@ -85,13 +82,10 @@ def reference_page() -> str:
 GENERATED = {"config/ddl_ros.yaml": parameter_file, "docs/parameters.md": reference_page}
 
 
-def _groups() -> Iterator[tuple[str, str, list[Row]]]:
-    """Each top-level group's name, summary and settings; those in no group come first."""
-    settings = NodeSettings()
-    rows = sorted(declarations(settings), key=lambda row: "." in row[0])
-    for group, members in itertools.groupby(rows, key=lambda row: "." in row[0] and row[0].partition(".")[0]):
-        summary = getattr(settings, group).__doc__ if group else "What is taught, where, and by which method."
-        yield group or "general", summary.partition("\n")[0], list(members)
+def _groups() -> Iterator[tuple[str, Iterator[Row]]]:
+    """Each top-level group's name and settings; those in no group come first."""
+    rows = sorted(declarations(NodeSettings()), key=lambda row: "." in row[0])
+    return itertools.groupby(rows, key=lambda row: row[0].partition(".")[0] if "." in row[0] else "general")
 
 
 if __name__ == "__main__":

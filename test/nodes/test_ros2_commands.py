@@ -1,32 +1,19 @@
 """A session with nothing but ROS's own tools. Needs a sourced ROS and this package built by colcon."""
 
-import importlib.util
 import os
 import pty
-import shutil
 import signal
 
 import pytest
 from corridor import corridor
 
-MISSING = [
-    name
-    for name in (
-        "launch_ros",
-        "ros2launch",
-        "ros2action",
-        "ros2run",
-        "ros2service",
-        "ros2topic",
-        "teleop_twist_keyboard",
-    )
-    if importlib.util.find_spec(name) is None
-]
-if MISSING or not shutil.which("ros2"):
-    pytest.skip(
-        f"needs the ros2 command and {', '.join(MISSING)}, which have no wheels", allow_module_level=True
-    )
+pytest.importorskip(
+    "launch_ros", reason="needs launch and launch_ros, which come with ROS and have no wheels"
+)
+pytest.importorskip("ros2launch", reason="needs the ros2 command, which comes with ROS and has no wheel")
+pytest.importorskip("teleop_twist_keyboard", reason="needs teleop_twist_keyboard, which has no wheel")
 
+from ddl_ros.learning.pairs import CONFIDENCE
 from ddl_ros.msg import SimTruth
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
@@ -74,4 +61,4 @@ def test_launch_teleop_action_and_a_one_line_critique_teach_the_robot(graph, tmp
     assert "Traceback" not in launch.output
     assert launch.output.count("process has finished cleanly") == 6
     with KnowledgeFile(file) as stored:
-        assert stored.knowledge.adjustments[:, 0].min() < 0
+        assert stored.knowledge.adjustments[:, CONFIDENCE].min() < 0

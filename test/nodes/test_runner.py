@@ -38,6 +38,10 @@ def test_the_last_act_is_heard_however_the_node_ends(graph, ending):
     else:
         talker.send_signal(ending)
     graph.wait_for(lambda: heard[-1].data == "goodbye", "the last act")
+    if ending != "an exception":
+        graph.wait_for(
+            lambda: talker.send_signal(ending) or talker.poll() is not None, "it to shrug off more"
+        )
     assert graph.finish(talker).returncode == (CRASHED if ending == "an exception" else 0)
     assert "Traceback" not in talker.output
     assert ("ZeroDivisionError" in talker.output) == (ending == "an exception")
