@@ -74,6 +74,8 @@ class KnowledgeBase(Node):
         response.receipt = array.array("B", encode(receipt))
         if not receipt.repeated:
             self._announce()
+            if not receipt.run:  # runs and critiques are told by their own nodes
+                self.get_logger().info(receipt.text)
             for verdict in self._file.knowledge.verdicts[verdicts:]:
                 if verdict.change:
                     self.get_logger().info(verdict.explanation)
