@@ -9,7 +9,7 @@ import numpy as np
 
 from ddl_ros.learning.driver import Driver
 from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.record import Demonstration
+from ddl_ros.learning.record import Demonstration, Run
 from ddl_ros.learning.settings import Settings
 from ddl_ros.perception.view import DIRECTIONS, Coverage
 from ddl_ros.schema import parse
@@ -64,3 +64,22 @@ def drive(knowledge, pose=(0.0, 0.0, 0.0), see=view_from, bump_at=None, **option
         step = forward * PERIOD
         poses.append((x + step * math.cos(yaw), y + step * math.sin(yaw), yaw + turn * PERIOD))
     return driver.report(), np.array(poses)
+
+
+def reported(pairs, **fields):
+    """The report of a made-up, uneventful run that used these pairs."""
+    count = len(pairs)
+    uneventful = {
+        "times": PERIOD * np.arange(count),
+        "views": None,
+        "commands": np.tile([1, 0, 0], (count, 1)),
+        "distances": np.zeros(count),
+        "advised": np.zeros((count, 2)),
+        "progress": np.linspace(0, LENGTH, count),
+        "clearances": np.ones((count, 2)),
+        "contacts": np.zeros(count),
+        "interventions": np.zeros(count),
+        "duration": PERIOD * count,
+        "ending": "goal",
+    }
+    return Run(pairs=pairs, **{**uneventful, **fields})

@@ -1,8 +1,8 @@
 """What a teacher's critiques of one run say about each of its ticks.
 
-A ballot has a row for each tick and the columns of `pairs.CONFIDENCE`, `PACE` and `SHIFT`, each from -1 to
-1: blame or praise, slower or faster, right or left. Where a critique gives only a score, the run's own
-events say where it belongs and what was probably meant.
+Marks have a row for each tick, and the columns of an array of adjustments: blame or praise, a change of
+pace, and a change of shift. A ballot is all of one teacher's marks on one run. Where a critique gives only a
+score, the run's own events say where it belongs and what advice was probably meant.
 """
 
 from __future__ import annotations
@@ -21,6 +21,9 @@ from ddl_ros.learning.record import Critique, Run
 from ddl_ros.learning.settings import Settings
 
 AFTERMATH = 0.3  # m past trouble that still belongs to it
+TRACE = 4.0  # m over which blame for harm fades, back toward where another way could have been taken
+MENDABLE = 0.25  # share of the blame that sticks to pairs which did no harm, and which advice can mend
+BOLDER = 1  # further steps that "faster" takes where there is plenty of room
 CRAWL = 0.8  # share of the top demonstrated speed below which the robot could go faster
 OPEN = 0.3  # m of clearance that count as being in the open
 BRAKING = 0.5  # m before a stretch at which "slower" sets in
@@ -126,11 +129,10 @@ def _marks(critique: Critique, within: Array, events: Events) -> Array:
     if score > 0:
         marks[within & ~events.cramped if is_whole(critique) else within, CONFIDENCE] = score
     elif harm.any():
-        marks[:, CONFIDENCE] = score * np.maximum(
-            events.around(harm, credit.lead, AFTERMATH), np.exp(-events.until(harm) / max(credit.trace, 1e-3))
-        ).round(1)
+        beforehand = np.exp(-events.until(harm) / TRACE).round(1)
+        marks[:, CONFIDENCE] = score * np.maximum(events.around(harm, credit.lead, AFTERMATH), beforehand)
     elif marks.any():
-        marks[marks.any(axis=1), CONFIDENCE] = score * credit.advice_blame
+        marks[marks.any(axis=1), CONFIDENCE] = score * MENDABLE
     else:
         marks[within, CONFIDENCE] = score
     return marks
@@ -142,7 +144,7 @@ def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Ev
     step = strength * math.log(credit.pace_step)
     if advice == "faster":
         ticks = ticks & ~events.cramped
-        marks[ticks, PACE] = step * (1 + credit.bolder * (events.room[ticks] / OPEN - 1).clip(0, 1))
+        marks[ticks, PACE] = step * (1 + BOLDER * (events.room[ticks] / OPEN - 1).clip(0, 1))
     elif advice == "slower":
         marks[events.around(ticks, BRAKING, 0), PACE] = -step
     else:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.credit import Opinion, merge
 from ddl_ros.learning.judge import Judge
 from ddl_ros.learning.lesson import Lesson
+from ddl_ros.learning.opinion import Opinion, merge
 from ddl_ros.learning.record import Run
 from ddl_ros.learning.reputation import START, weights_of
 
@@ -53,7 +53,7 @@ class DefaultMethod(Judge):
         for each in (lesson.history.runs[n - 1] for n in todo):
             ballot = lesson.ballot(teacher, each, number)
             critic.undo = critic.opinion.absorb(
-                ballot, each, lesson.history.numbers[each.id], lesson.reach(each), lesson.settings
+                ballot, each, lesson.history.numbers[each.id], lesson.reach(each)
             )
         assert critic.undo
         return np.unique(np.concatenate([*touched, critic.undo[0]]))
@@ -68,4 +68,4 @@ class DefaultMethod(Judge):
         opinions = {teacher: critic.opinion for teacher, critic in self.critics.items()}
         for opinion in opinions.values():
             opinion.grow(len(lesson.pairs))
-        return merge(opinions, self.weights(lesson), ids, lesson.settings)
+        return merge(opinions, self.weights(lesson), ids)

@@ -60,9 +60,7 @@ class Driver:
         self.time_limit = time_limit or settings.run.time_limit or max(30, 3 * policy.longest_demonstration)
 
         self._policy, self._settings, self._pilot = policy, settings, pilot or pilot_for(policy)
-        self._guard = (
-            Guard(settings, lidar, policy.lowest, policy.highest) if settings.guard.enabled else None
-        )
+        self._guard = Guard(settings, lidar, policy.limits) if settings.guard.enabled else None
         self._footprint = Footprint(settings.robot)
         self._own = own_ranges(self._footprint, policy.fixed_returns)
         self._environment, self._evaluation = environment, evaluation

@@ -76,9 +76,13 @@ def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -
         otherwise &= np.abs((passes["pace"] - then["pace"]) * driven).mean(axis=1) < OTHERWISE[PACE]
     if otherwise.sum() < LEAST_PASSES:
         return None
-    whole = driven.all(axis=1) | passes["failed"].any(axis=1)
-    alike, otherwise = whole & (np.abs(departure) < 0.5), whole & otherwise
-    if otherwise.sum() < LEAST_PASSES or not alike.any():
+
+    # A pass that was cut short, by a stop or the time limit, is compared as far as it went.
+    failed = passes["failed"].any(axis=1)
+    telling = failed | (driven.mean(axis=1) >= 0.5)
+    alike, otherwise = telling & (np.abs(departure) < 0.5), telling & otherwise
+    passes = passes[:, driven[(alike | otherwise) & ~failed].all(axis=0)]
+    if otherwise.sum() < LEAST_PASSES or not alike.any() or not passes.size:
         return None
 
     gains, figures, leanings = _differences(passes[alike], passes[otherwise], aspects)

@@ -7,64 +7,51 @@ import math
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.motion import Command
+from ddl_ros.learning.motion import Command, Limits
 from ddl_ros.learning.settings import Settings
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import BIN, BINS, DIRECTIONS, Coverage
 
 STEP = 0.04  # m between the poses at which the arc is checked
 UNSEEN_SPEED = 0.1  # m/s toward where the lidar does not look at all, as when reversing
-GENTLE_TURN = 0.2  # rad/s that is allowed for keeping course even if no teacher ever turned
+SWERVES = (0.3, -0.3, 0.6, -0.6)  # rad/s by which an arc that would graze something may be bent
 AHEAD = np.arange(-15, 16)  # bins around the direction of travel that must not be mostly blind
 
 
 class Guard:
-    def __init__(
-        self, settings: Settings, lidar: Coverage, lowest: list[float], highest: list[float]
-    ) -> None:
-        """`lowest` and `highest` are the extremes of the demonstrated commands."""
-        self._settings, self._robot = settings.guard, settings.robot
+    def __init__(self, settings: Settings, lidar: Coverage, limits: Limits) -> None:
+        self._settings, self._robot, self._limits = settings.guard, settings.robot, limits
         self._footprint = Footprint(settings.robot)
         self._covered = lidar.bins
-        self._lowest, self._highest = lowest, highest
-        self._top_turn = min(settings.robot.max_turn, max(-lowest[2], highest[2], GENTLE_TURN))
         self._last: Command = (0.0, 0.0, 0.0)
 
     def check(self, wanted: Command, view: Array, period: float) -> tuple[Command, float]:
-        """The command that may be sent, and the share of its speed that obstacles left it."""
+        """The command that may be sent, and the share of its speed that the wanted arc would have allowed.
+
+        A slightly bent arc takes its place where that is clearly freer. It gets the robot past a door post
+        that it would have grazed, but not round anything that stands in its way.
+        """
         wanted = self._limited(wanted, view)
         forward, left, turn = self._ramped(wanted, period)
         best = share = self._free_share(complex(forward, left), turn, view, period)
-        if share < 1 and self._settings.swerve:
-            for extra in (0.5, -0.5, 1, -1):
-                bent = self._ramped(
-                    (
-                        *wanted[:2],
-                        max(-self._top_turn, min(wanted[2] + extra * self._settings.swerve, self._top_turn)),
-                    ),
-                    period,
-                )[2]
-                if (free := self._free_share(complex(forward, left), bent, view, period)) > best + 0.1:
-                    best, turn = free, bent
+        for swerve in SWERVES if share < 0.9 else ():
+            bent = max(-self._limits.turn, min(wanted[2] + swerve, self._limits.turn))
+            bent = self._ramped((forward, left, bent), period)[2]
+            if (free := self._free_share(complex(forward, left), bent, view, period)) > best + 0.1:
+                best, turn = free, bent
         self._last = (best * forward, best * left, best * turn)
         return self._last, share
 
     def _limited(self, command: Command, view: Array) -> Command:
         """Slowed along the same arc to what base, teachers and lidar allow."""
         forward, left, turn = command
-        speed, top = math.hypot(forward, left), self._robot.max_speed
-        if speed > min(UNSEEN_SPEED, self._settings.blind_speed):
+        share, speed = min(1.0, self._limits.headroom(*command)), math.hypot(forward, left)
+        if speed:
             ahead = round(math.atan2(left, forward) / BIN) + BINS // 2
             if not self._covered[ahead % BINS]:
-                top = min(top, UNSEEN_SPEED, self._settings.blind_speed)
+                share = min(share, min(UNSEEN_SPEED, self._settings.blind_speed) / speed)
             elif np.count_nonzero(np.isnan(view.take(ahead + AHEAD, mode="wrap"))) > 0.7 * len(AHEAD):
-                top = min(top, self._settings.blind_speed)
-        share = min(1.0, top / speed) if speed else 1.0
-        for value, low, high in zip((forward, left), self._lowest, self._highest, strict=False):
-            if not low <= value <= high:
-                share = min(share, (high if value > 0 else low) / value)
-        if share * abs(turn) > self._top_turn:
-            share = self._top_turn / abs(turn)
+                share = min(share, self._settings.blind_speed / speed)
         return share * forward, share * left, share * turn
 
     def _ramped(self, command: Command, period: float) -> Command:
@@ -91,10 +78,8 @@ class Guard:
 
         steps = math.ceil(sweep * horizon / STEP)
         times = np.arange(steps + 1) * (horizon / steps)
-        back = np.exp(-1j * turn * times)
-        positions = velocity * (
-            (1 - back) / (1j * turn) if abs(turn) > 1e-4 else times
-        )  # in each pose's frame
+        back = np.exp(-1j * turn * times)  # turns a point into the frame of each pose along the arc
+        positions = velocity * ((1 - back) / (1j * turn) if abs(turn) > 1e-4 else times)
         clearance = footprint.clearance(points * back[:, None] - positions[:, None])
         # What is already within the margin only forbids getting closer to it.
         blocked = (clearance < np.minimum(margin, clearance[0] - 1e-4)).any(axis=1)

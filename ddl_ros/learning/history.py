@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.pairs import Source
-from ddl_ros.learning.record import Critique, Run, SetAside, teacher_name
+from ddl_ros.learning.record import FORGOTTEN, Critique, Run, SetAside, teacher_name
 
 
 @dataclass
@@ -37,7 +37,7 @@ class History:
         )
 
     def is_aside(self, subject: str, name: str | int) -> bool:
-        return self.aside.get(f"{subject} {name}", False)
+        return self.aside.get(f"{subject} {name}", name == FORGOTTEN)
 
     def counts(self, number: int) -> bool:
         """Whether a critique stands: it is not retracted, and neither its run nor its author is set aside."""

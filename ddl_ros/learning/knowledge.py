@@ -12,6 +12,7 @@ from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.ballot import is_whole, stretch_of
 from ddl_ros.learning.default import DefaultMethod
+from ddl_ros.learning.erasure import hold_place
 from ddl_ros.learning.history import History
 from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.outcomes import outcomes_of
@@ -19,7 +20,17 @@ from ddl_ros.learning.pairs import Pairs, pairs_of
 from ddl_ros.learning.paper import PaperMethod
 from ddl_ros.learning.policy import Policy
 from ddl_ros.learning.reckoning import goal_bearings
-from ddl_ros.learning.record import Critique, Demonstration, Enrolment, Entry, Run, SetAside, new_id
+from ddl_ros.learning.record import (
+    FORGOTTEN,
+    Critique,
+    Demonstration,
+    Enrolment,
+    Entry,
+    Erased,
+    Run,
+    SetAside,
+    new_id,
+)
 from ddl_ros.learning.replica import Cursor, Update
 from ddl_ros.learning.reputation import START, Verdict
 from ddl_ros.learning.route import Routes
@@ -107,6 +118,8 @@ class Knowledge:
     def check(self, entry: Entry) -> None:
         """Refuse an entry that must not enter the record."""
         history = self.history
+        if isinstance(entry, Erased) or getattr(entry, "teacher", "") == FORGOTTEN:
+            raise Refusal(f"'{FORGOTTEN}' is reserved for what `ddl forget` leaves")
         if isinstance(entry, Demonstration):
             lidars = {source.coverage for source in history.demonstrations if not source.aside}
             Perception(self.settings.perception, [entry.coverage, *lidars])
@@ -136,6 +149,9 @@ class Knowledge:
             receipt = self._add_critique(entry)
         elif isinstance(entry, SetAside):
             receipt = self._set_aside(entry)
+        elif isinstance(entry, Erased):
+            receipt = Receipt(entry.id, "erased", hold_place(entry, self.history, self.state.parts))
+            self._layout += 1
         else:
             assert isinstance(entry, Enrolment)
             self._enrol(entry.teacher)
@@ -174,7 +190,7 @@ class Knowledge:
             "pairs": sum(source.count for source in in_use),
             "demonstrations": len(in_use),
             "runs": len(history.runs),
-            "critiques": len(history.critiques),
+            "critiques": sum(critique.teacher != FORGOTTEN for critique in history.critiques),
             "set_aside": [key for key, aside in history.aside.items() if aside],
             "teachers": [
                 {

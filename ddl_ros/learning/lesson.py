@@ -9,12 +9,12 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.learning.ballot import Events, ballot_of, votes_of
-from ddl_ros.learning.credit import Reach, reach_of
 from ddl_ros.learning.evidence import Claim, claim_of
 from ddl_ros.learning.history import History
 from ddl_ros.learning.pairs import Pairs
 from ddl_ros.learning.passage import Passage, passage_of
-from ddl_ros.learning.record import Run
+from ddl_ros.learning.reach import Reach, reach_of
+from ddl_ros.learning.record import FORGOTTEN, Run
 from ddl_ros.learning.settings import Settings
 
 RECENT_RUNS = 8
@@ -73,7 +73,7 @@ class Lesson:
 
     def _passage(self, run: Run) -> Passage:
         sources = self.history.demonstrations
-        teachers = np.array([self.history.teachers.index(source.teacher) for source in sources])
+        teachers = np.array([[FORGOTTEN, *self.history.teachers].index(source.teacher) for source in sources])
         used = np.searchsorted([source.first for source in sources], run.pairs, side="right") - 1
         return passage_of(run, self.pairs, teachers[used])
 

@@ -1,18 +1,51 @@
-"""One measure of how fast the robot gets along, for driving and for turning on the spot alike."""
+"""Commands: their limits, and one measure of how fast they get the robot along, even turning on the spot."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.perception.robot import Robot
 
 Command = tuple[float, float, float]
 """Forward m/s, left m/s and anticlockwise rad/s."""
 
 TURN_RADIUS = 0.2  # m; a radian on the spot counts as this much route
+GENTLE_TURN = 0.2  # rad/s that is allowed for keeping course even if no teacher ever turned
 LONGEST_STEP = 1.0  # s; a longer time between two scans is a gap in the recording
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that both the teachers did and the base can do."""
+
+    forward: float
+    backward: float
+    sideways: float
+    speed: float
+    turn: float
+
+    @staticmethod
+    def of(commands: Array, robot: Robot) -> Limits:
+        forward, left, turn = commands.T.astype(float)
+        return Limits(
+            float(forward.max(initial=0)),
+            float(-forward.min(initial=0)),
+            float(np.abs(left).max(initial=0)),
+            min(float(np.hypot(forward, left).max(initial=0)), robot.max_speed),
+            min(float(np.abs(turn).max(initial=GENTLE_TURN)), robot.max_turn),
+        )
+
+    def headroom(self, forward: float, left: float, turn: float) -> float:
+        """The greatest factor by which a command can be multiplied and stay within the limits."""
+        asked = abs(forward), abs(left), math.hypot(forward, left), abs(turn)
+        allowed = self.forward if forward > 0 else self.backward, self.sideways, self.speed, self.turn
+        return min(
+            [most / value for value, most in zip(asked, allowed, strict=True) if value], default=math.inf
+        )
 
 
 def rate(forward: float, left: float, turn: float) -> float:

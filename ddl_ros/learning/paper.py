@@ -7,14 +7,29 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.credit import paper_credit
 from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.outcomes import compare, outcomes_of
 from ddl_ros.learning.pairs import CONFIDENCE
 from ddl_ros.learning.record import Run
 from ddl_ros.learning.reputation import START, Verdict, updated
+from ddl_ros.learning.settings import PaperSettings
 
 RESULTS = {1: "an improvement", 0: "neither an improvement nor a decline", -1: "a decline"}
+
+
+def feedback(score: Array, distance: Array, settings: PaperSettings) -> Array:
+    """The paper's f: it falls with the distance between pair and perception, and is bounded at zero."""
+    result: Array = settings.gain * score / (1 + distance / settings.falloff)
+    return result
+
+
+def credit(run: Run, scores: Array, reputation: float, settings: PaperSettings) -> tuple[Array, Array]:
+    """The paper's rule 3: each pair that was used gains `reputation * f`, once. Gives IDs and gains."""
+    ticks = np.flatnonzero(scores)
+    ids, which, uses = np.unique(run.pairs[ticks], return_inverse=True, return_counts=True)
+    return ids, reputation * np.bincount(
+        which, feedback(scores[ticks], run.distances[ticks], settings)
+    ) / uses
 
 
 @dataclass
@@ -34,10 +49,10 @@ class PaperMethod:
         self._grow(len(lesson.pairs))
         key, settings = f"{run.id} {teacher}", lesson.settings.paper
         earlier = lesson.ballot(teacher, run, number - 1)[:, CONFIDENCE]
-        replaced, losses = paper_credit(run, earlier, self.cast_with.get(key, 0.0), settings)
+        replaced, losses = credit(run, earlier, self.cast_with.get(key, 0.0), settings)
         self.cast_with[key] = self.reputations.get(teacher, START)
         scores = lesson.ballot(teacher, run, number)[:, CONFIDENCE]
-        ids, gains = paper_credit(run, scores, self.cast_with[key], settings)
+        ids, gains = credit(run, scores, self.cast_with[key], settings)
         self.confidence[replaced] -= losses
         self.confidence[ids] += gains
         return np.union1d(replaced, ids)

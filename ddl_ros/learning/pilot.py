@@ -64,8 +64,10 @@ class Pilot:
         return self.policy.index.nearest(self.vector)[0]
 
     def _choice(self, vector: Array, row: int) -> Choice:
-        size, pair = self.policy.perception.size, int(self.policy.ids[row])
-        differences = np.abs(vector - self.policy.index.vectors[row]).tolist()
+        return self._choice_of(int(self.policy.ids[row]), vector - self.policy.index.vectors[row])
+
+    def _choice_of(self, pair: int, difference: Array) -> Choice:
+        size, differences = self.policy.perception.size, np.abs(difference).tolist()
         strangeness = sorted(differences[:size])[size // 2] * size**0.5
         forward, left, turn = self.policy.pairs.commands[pair].tolist()
         return Choice((forward, left, turn), pair, math.hypot(*differences), strangeness)

@@ -6,22 +6,32 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.index import Index
+from ddl_ros.learning.motion import Limits
 from ddl_ros.learning.pairs import CONFIDENCE, Pairs, Source
 from ddl_ros.learning.settings import Settings
 from ddl_ros.perception.features import Perception
 
 NEARBY = 40  # pairs to either side of the last one, within which a demonstration is stayed with
+CLING = 30  # how much more progress counts there, so that a passer-by cannot drag the robot along it
 SURVEY = 20_000  # most pairs that are compared when the robot does not know where it is
 LATE_START = 0.1  # as a distance; runs tend to start where demonstrations did
 
 
-def penalty(confidence: Array, doubt: float) -> Array:
-    """The paper's rule 2: a less trusted pair seems further away. Praise never widens a pair's reach."""
-    penalties: Array = -(doubt**2) * np.expm1(np.minimum(confidence, 0))
+def penalty(confidence: Array, settings: Settings) -> Array:
+    """The paper's rule 2: a less trusted pair seems further away. No pair ever seems nearer than it is.
+
+    By default an untried pair is doubted a little too, so that it does not oust one that was praised.
+    """
+    penalties: Array
+    if settings.method == "paper":
+        penalties = -(settings.paper.doubt**2) * np.expm1(np.minimum(confidence, 0))
+    else:
+        penalties = settings.policy.doubt**2 * expit(-1 - confidence)
     return penalties
 
 
@@ -50,9 +60,7 @@ class Policy:
             self.perception.vectors(pairs.ranges[ids], pairs.progress[ids], pairs.goal_bearings[ids])
         )
         self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
-        self.lowest: list[float] = pairs.commands[ids].min(axis=0, initial=0).tolist()
-        self.highest: list[float] = pairs.commands[ids].max(axis=0, initial=0).tolist()
-        """The extremes of the demonstrated commands."""
+        self.limits = Limits.of(pairs.commands[ids], settings.robot)
 
         self.adjustments = np.zeros((len(pairs), 3), np.float32)
         self.adjust(np.arange(len(pairs)), adjustments)
@@ -66,12 +74,7 @@ class Policy:
         known = ids < len(self.pairs)
         self.adjustments[ids[known]] = adjustments[known]
         rows = np.searchsorted(self.ids, ids[known]).clip(max=len(self.ids) - 1)
-        doubt = (self.settings.paper if self.settings.method == "paper" else self.settings.policy).doubt
-        self.index.penalties[rows] = penalty(self.adjustments[self.ids[rows], CONFIDENCE], doubt)
-        if self.settings.method != "paper" and self.settings.policy.trust:
-            self.index.penalties[rows] = doubt**2 / (
-                1 + np.exp(self.adjustments[self.ids[rows], CONFIDENCE] + 1)
-            )
+        self.index.penalties[rows] = penalty(self.adjustments[self.ids[rows], CONFIDENCE], self.settings)
 
     def nearest_around(self, vector: Array, row: int) -> tuple[int, float]:
         """The nearest row to a vector in the same part of the same demonstration as `row`, and its cost."""
@@ -79,15 +82,14 @@ class Policy:
         first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
         differences = self.index.vectors[first:end] - vector
         squares = np.einsum("ij,ij->i", differences, differences)
-        best = int(
-            (squares + self.settings.policy.cling * differences[:, self.perception.size] ** 2).argmin()
-        )
+        best = int((squares + CLING * differences[:, self.perception.size] ** 2).argmin())
         return first + best, float(squares[best] + self.index.penalties[first + best])
 
     def ahead(self, pair: int, metres: float) -> int:
-        """The pair so far further along the same demonstration, or its last."""
-        progress = self.pairs.progress[pair : self.sources[self.source_of[pair]].rows.stop - 1]
-        return pair + int(progress.searchsorted(self.pairs.progress[pair] + np.float32(metres)))
+        """The pair so far further along the same demonstration, or else the one at its end."""
+        source = self.sources[self.source_of[pair]]
+        progress = self.pairs.progress[source.first : source.first + source.count - 1]
+        return source.first + int(progress.searchsorted(self.pairs.progress[pair] + np.float32(metres)))
 
     def locate(self, vector: Array, leaving: int | None = None) -> float:
         """The progress at which the surroundings look most like this; NaN if there is nowhere to look.

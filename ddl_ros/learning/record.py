@@ -27,6 +27,7 @@ ENVIRONMENTS = ("real", "gazebo", "builtin")
 ADVICE = ("slower", "faster", "left", "right", "room")
 ENDINGS = ("goal", "stopped", "takeover", "stuck", "lost", "timeout", "fault")
 SUBJECTS = ("critique", "run", "demonstration", "teacher")
+FORGOTTEN = "(forgotten)"  # stands where a forgotten teacher's name was
 MAX_NAME = 64
 MAX_COMMENT = 2000
 MAX_TICKS = 500_000
@@ -218,6 +219,14 @@ class SetAside(Entry):
 
     def __post_init__(self) -> None:
         _require_one_of("subject", self.subject, SUBJECTS)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Erased(Entry):
+    """Holds the place of a forgotten teacher's critique or demonstration, so that no number or ID moves."""
+
+    driven: Array | None = None
+    """For a demonstration: each pair's progress and speed, shape (n, 2), as the runs on it show them."""
 
 
 def _require_one_of(name: str, value: str, choices: tuple[str, ...]) -> None:

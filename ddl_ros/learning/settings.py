@@ -18,10 +18,6 @@ class PolicySettings(Declared):
     loyalty: float = setting(
         0.1, "How much nearer another demonstration must be before the robot switches to it.", low=0, high=5
     )
-    trust: float = setting(1.0, "x", low=0, high=1)
-    bends: float = setting(1.0, "x", low=0, high=9)
-    facing: float = setting(1.0, "x", low=0, high=9)
-    cling: float = setting(30.0, "x", low=0, high=9000)
     steering: float = setting(
         1.0, "How firmly the robot steers back to the teacher's path; 0 for not at all.", low=0, high=3
     )
@@ -31,7 +27,6 @@ class PolicySettings(Declared):
 class GuardSettings(Declared):
     enabled: bool = setting(True, "Limit, brake and stop between the policy and cmd_vel.")
     margin: float = setting(0.05, "Room that the guard keeps around the footprint.", unit="m", low=0, high=2)
-    swerve: float = setting(0.6, "x", low=0, high=3)
     latency: float = setting(
         0.1, "Time from a scan to the brakes acting, beyond one scan period.", unit="s", low=0, high=2
     )
@@ -69,22 +64,11 @@ class CreditSettings(Declared):
     )
     lead: float = setting(1.5, "How far before trouble its causes are looked for.", unit="m", low=0, high=20)
     spread: float = setting(
-        0.25,
-        "Credit also reaches pairs within this distance of those used, if they drive alike.",
-        low=0,
-        high=5,
+        0.25, "Critiques also reach pairs within this distance of those used.", low=0, high=5
     )
     pace_step: float = setting(1.4, "The factor by which advice changes speed.", low=1, high=3)
-    shift_step: float = setting(0.08, "How far advice moves the path sideways.", unit="m", low=0, high=1)
-    trace: float = setting(
-        4.0, "Blame for harm fades backward along the run over this distance.", unit="m", low=0, high=100
-    )
-    room: float = setting(0.2, "The clearance that 'more room' aims for.", unit="m", low=0, high=2)
-    by_place: float = setting(1, "x", low=0, high=1)
-    bolder: float = setting(1, "x", low=0, high=3)
-    fade: float = setting(0.7, "x", low=0, high=1)
-    stale: float = setting(0.3, "x", low=0, high=1)
-    advice_blame: float = setting(0.0, "x", low=0, high=1)
+    shift_step: float = setting(0.08, "How far 'left' or 'right' moves the path.", unit="m", low=0, high=1)
+    room: float = setting(0.2, "The clearance that 'room' aims for.", unit="m", low=0, high=2)
     near_miss: float = setting(0.1, "A clearance below this is a near miss.", unit="m", low=0, high=2)
 
 

@@ -13,69 +13,91 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.learning.motion import TURN_RADIUS, Command, rate
+from ddl_ros.learning.pairs import SHIFT
 from ddl_ros.learning.pilot import Choice, Pilot
 from ddl_ros.learning.policy import Policy
+from ddl_ros.learning.seeking import SeekingPilot
+from ddl_ros.perception.features import sector_ranges
 from ddl_ros.perception.offset import COARSE_TO_FINE, FINE, Offset, contour_of, refine
 from ddl_ros.perception.view import BIN
 
 SETTLING_TIME = 0.6  # s of driving over which the robot aims to be back on the path,
 SETTLING_DISTANCE = 0.4  # m, or at least this far ahead
 STEEPEST_RETURN = 0.5  # rad
+BEND = 0.5  # m ahead
+RECALL = 1.0  # m to either side
 GOOD_FIT = 0.6
 HANDOVER = (0.5, 0.4)  # m and rad by which another demonstration's path may differ from the robot's
 HANDOVER_PAUSE = 3  # scans from one search for a better demonstration to the next
 
 
 def pilot_for(policy: Policy) -> Pilot:
-    return Pilot(policy) if policy.settings.method == "paper" else TrackingPilot(policy)
+    if policy.settings.method == "paper":
+        return Pilot(policy)
+    return TrackingPilot(policy) if policy.settings.perception.progress_weight else SeekingPilot(policy)
 
 
 class TrackingPilot(Pilot):
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
         self._settings = policy.settings.policy
-        self._top_speed = math.hypot(*np.maximum(np.abs(policy.lowest), policy.highest)[:2])
-        self._top_turn = max(-policy.lowest[2], policy.highest[2])
         self._offset, self._contour, self._pause = Offset(), np.zeros(0), 0
-        self._astray = self._curvature = 0.0
+        self._astray = 0.0
+        """Metres to the left of the teacher's path."""
+        self._taught: Command = (1.0, 0.0, 0.0)
+        """The last pair's command."""
 
     def choose(self, view: Array, velocity: Command, elapsed: float, goal_bearing: float) -> Choice:
         moved = rate(*velocity) * elapsed
-        heading = self._offset.heading + velocity[2] * elapsed - self._curvature * moved
+        heading = self._offset.heading + velocity[2] * elapsed - moved * self._taught[2] / rate(*self._taught)
         self._offset = self._offset._replace(heading=heading)
         self._astray += math.hypot(*velocity[:2]) * elapsed * math.sin(heading)
         self._contour = contour_of(view)
 
-        # The view is looked up as it would be with the teacher's heading.
-        bins = (
-            round(self._settings.facing * heading / BIN) % len(view)
-            if abs(self._curvature) < 0.99 / TURN_RADIUS
-            else 0
-        )
+        # The view is looked up as it would be with the teacher's heading, unless that is what is changing.
+        bins = 0 if _is_pivot(self._taught) else round(heading / BIN) % len(view)
         choice = self._look(np.concatenate([view[-bins:], view[:-bins]]), moved, goal_bearing + heading)
-        forward, left, turn = choice.command
-        direction, speed = _direction(choice.command), rate(*choice.command)
-        along_path = self._offset.position * direction.conjugate()
-        self._astray, self._curvature = along_path.imag, turn / speed
-        self._correct(float(self.policy.pairs.progress[choice.pair]) + along_path.real, elapsed)
+        if choice.strangeness > self.policy.settings.guard.unfamiliar and (
+            known := self._recall(view, choice)
+        ):
+            return known
 
-        _, pace, shift = self.policy.adjustments[choice.pair].tolist()
-        pace = min(pace, math.log(max(self._top_speed / speed, 1)))
-        if pace > 0 and self._settings.bends:
-            coming = self.policy.pairs.commands[choice.pair : self.policy.ahead(choice.pair, 0.5) + 1, 2]
-            pace = min(
-                pace,
-                math.log(
-                    max(self._settings.bends * self._top_turn / (float(np.abs(coming).max()) + 1e-6), 1)
-                ),
-            )
+        self._taught = choice.command
+        on_path = self._offset.position * _direction(choice.command).conjugate()
+        self._astray, ahead = on_path.imag, on_path.real
+        if _is_pivot(choice.command):
+            ahead = math.copysign(TURN_RADIUS, choice.command[2]) * self._offset.heading
+        self._correct(float(self.policy.pairs.progress[choice.pair]) + ahead, elapsed)
+        return self._steered(choice)
+
+    def _steered(self, choice: Choice) -> Choice:
+        """The pair's command at its advised pace, plus the turn that leads back to its advised path."""
+        policy, pair, (forward, left, turn) = self.policy, choice.pair, choice.command
+        _, pace, shift = policy.adjustments[pair].tolist()
+        if pace > 0:  # neither here nor in a bend just ahead may the limits be passed
+            sharpest = float(np.abs(policy.pairs.commands[pair : policy.ahead(pair, BEND) + 1, 2]).max())
+            pace = min(pace, math.log(max(policy.limits.headroom(forward, left, sharpest), 1)))
         factor = math.exp(pace)
-        reach = max(SETTLING_DISTANCE, SETTLING_TIME * speed * factor)
-        ahead = self.policy.ahead(choice.pair, reach)
-        aim = float(self.policy.adjustments[ahead, 2])
-        approach = max(-STEEPEST_RETURN, min((self._astray - aim) * abs(direction) / reach, STEEPEST_RETURN))
-        turn -= self._settings.steering * 2 * speed / reach * (self._offset.heading + approach)
-        return Choice((factor * forward, factor * left, factor * turn), *choice[1:4], pace, shift)
+        speed = factor * rate(forward, left, turn)
+        reach = max(SETTLING_DISTANCE, SETTLING_TIME * speed)
+        astray = self._astray - float(policy.adjustments[policy.ahead(pair, reach), SHIFT])
+        approach = max(-STEEPEST_RETURN, min(astray / reach, STEEPEST_RETURN)) if forward or left else 0.0
+        steer = -self._settings.steering * 2 * speed / reach * (self._offset.heading + approach)
+        return Choice((factor * forward, factor * left, factor * turn + steer), *choice[1:4], pace, shift)
+
+    def _recall(self, view: Array, choice: Choice) -> Choice | None:
+        """In a strange situation, do as the teacher did if they met it near here, even if that was to wait."""
+        policy, perception = self.policy, self.policy.perception
+        pairs = slice(policy.ahead(choice.pair, -RECALL), policy.ahead(choice.pair, RECALL) + 1)
+        vector = perception.vectors(sector_ranges(view, perception.settings.sectors), 0, 0)
+        taught = perception.vectors(policy.pairs.ranges[pairs], 0, 0)
+        best = int(np.linalg.norm(taught - vector, axis=1).argmin())
+        known = self._choice_of(pairs.start + best, vector - taught[best])
+        if known.distance > choice.distance / 3:
+            return None
+        self.progress = float(policy.pairs.progress[known.pair])
+        self._offset, self._astray = Offset(), 0.0
+        return known
 
     def _find(self) -> int:
         """Confidence decides whose demonstration drives; distance alone decides which of its pairs."""
@@ -108,6 +130,11 @@ class TrackingPilot(Pilot):
         return refine(
             guess, self._contour, pairs.contours[pair].astype(np.float32), COARSE_TO_FINE if afresh else FINE
         )
+
+
+def _is_pivot(command: Command) -> bool:
+    """Whether a command is more of a turn on the spot than a drive."""
+    return TURN_RADIUS * abs(command[2]) > math.hypot(command[0], command[1])
 
 
 def _direction(command: Command) -> complex:

@@ -21,13 +21,13 @@ T = TypeVar("T")
 
 _HOMES = {
     "perception.view": "Coverage",
-    "learning.record": "Demonstration Run Critique Enrolment SetAside",
+    "learning.record": "Demonstration Run Critique Enrolment SetAside Erased",
     "learning.replica": "Cursor Update",
     "learning.knowledge": "Receipt State",
     "learning.pairs": "Pairs Source",
     "learning.route": "Route Routes",
     "learning.history": "History",
-    "learning.credit": "Opinion",
+    "learning.opinion": "Opinion",
     "learning.reputation": "Verdict",
     "learning.default": "Critic DefaultMethod",
     "learning.paper": "PaperMethod",
