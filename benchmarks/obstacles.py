@@ -36,9 +36,7 @@ def runs_with_an_obstacle(name: str, runs: int, guard: bool) -> list[tuple[bool,
         way = np.cumsum(free.speeds) / robot.lidar.rate
         tick, size = int(np.searchsorted(way, rng.uniform(0.05, 0.9) * way[-1])), rng.uniform(0.05, 0.25)
         speed = float(free.speeds[tick])
-        stopping = speed * (1 / robot.lidar.rate + settings.guard.latency) + speed**2 / (
-            2 * robot.acceleration
-        )
+        stopping = speed / robot.lidar.rate + speed**2 / (2 * robot.acceleration)
         gaps = np.hypot(*(free.poses[tick:, :2] - free.poses[tick, :2]).T) - radius - size
         x, y, _ = free.poses[tick + np.argmax(gaps > stopping + rng.uniform(0, 0.3))]
 

@@ -76,10 +76,7 @@ class Events:
 
     def until(self, events: Array) -> Array:
         """For each tick, the metres to the next of these events."""
-        distances: Array = (
-            np.minimum.accumulate(np.where(events, self.along, np.inf)[::-1])[::-1] - self.along
-        )
-        return distances
+        return np.minimum.accumulate(np.where(events, self.along, np.inf)[::-1])[::-1] - self.along
 
     def around(self, events: Array, before: float, after: float) -> Array:
         """The ticks within so many metres of any of these events."""
@@ -139,7 +136,7 @@ def _marks(critique: Critique, within: Array, events: Events) -> Array:
 
 
 def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Events) -> None:
-    """The robot follows no advice into what it saw: no faster where it was in trouble, and not into a wall."""
+    """No advice is followed into what the robot saw: no faster where it was in trouble, not into a wall."""
     credit = events.settings.credit
     step = strength * math.log(credit.pace_step)
     if advice == "faster":
@@ -149,5 +146,5 @@ def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Ev
         marks[events.around(ticks, BRAKING, 0), PACE] = -step
     else:
         ticks = events.around(ticks, NEARBY, NEARBY)
-        wanted = {"left": credit.shift_step, "right": -credit.shift_step, "room": events.to_room}[advice]
+        wanted = events.to_room if advice == "room" else credit.shift_step * (1 if advice == "left" else -1)
         marks[ticks, SHIFT] = strength * np.clip(wanted, *events.leeway)[ticks]

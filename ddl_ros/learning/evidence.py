@@ -125,6 +125,6 @@ def _differences(
 
 def _values(passes: Array, aspect: str) -> Array:
     """One aspect of each pass."""
-    combine = {"clearance": np.min, "jerk": np.mean}.get(aspect, np.sum)
-    values: Array = combine(passes[aspect], axis=1)
-    return values
+    if aspect == "clearance":
+        return passes[aspect].min(axis=1)
+    return passes[aspect].mean(axis=1) if aspect == "jerk" else passes[aspect].sum(axis=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ddl_ros.errors import Refusal
@@ -60,7 +61,7 @@ class History:
         if entry.subject == "teacher":
             self.require_teacher(name := teacher_name(entry.name))
             return f"teacher {name}"
-        lists: dict[str, list[Source] | list[Run] | list[Critique]]
+        lists: dict[str, Sequence[Source | Run | Critique]]
         lists = {"demonstration": self.demonstrations, "run": self.runs, "critique": self.critiques}
         for number, item in enumerate(lists[entry.subject], 1):
             if entry.name.strip() in (item.id, str(number)):

@@ -39,8 +39,9 @@ class Judge:
             before, after = (
                 tuple(np.array(runs)[group].tolist()) for group in (finding.alike, finding.otherwise)
             )
-            said = f"Critique {number} ({_gist(history.critiques[number - 1])} on run {history.numbers[critiqued.id]})"
-            explanation = f"{said} {_reasons(finding, before, after)}, so {teacher} {_move(old, new)}."
+            said = f"{_gist(history.critiques[number - 1])} on run {history.numbers[critiqued.id]}"
+            reasons = _reasons(finding, before, after)
+            explanation = f"Critique {number} ({said}) {reasons}, so {teacher} {_move(old, new)}."
             self.verdicts.append(
                 Verdict(teacher, number, before, after, finding.result, new - old, new, explanation)
             )

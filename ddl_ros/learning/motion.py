@@ -55,10 +55,7 @@ def rate(forward: float, left: float, turn: float) -> float:
 
 def rates(velocities: Array) -> Array:
     """`rate` for each row of an array of shape (n, 3)."""
-    result: Array = np.maximum(
-        np.hypot(velocities[:, 0], velocities[:, 1]), TURN_RADIUS * np.abs(velocities[:, 2])
-    )
-    return result
+    return np.maximum(np.hypot(velocities[:, 0], velocities[:, 1]), TURN_RADIUS * np.abs(velocities[:, 2]))
 
 
 def travelled(times: Array, velocities: Array) -> Array:

@@ -1,4 +1,4 @@
-"""What each teacher has said about each pair, and the adjustments that follow when reputations are applied."""
+"""What each teacher has said about each pair, and the adjustments that follow from their reputations."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Opinion:
 
     def absorb(self, ballot: Array, run: Run, number: int, reach: Reach) -> tuple[Array, Array]:
         """Add a ballot. Gives the IDs that it touched and their earlier rows, with which it can be undone."""
-        marked = ballot.any(axis=1)[reach.ticks]
+        marked = ballot[reach.ticks].any(axis=1)
         ids, ticks, likeness = reach.ids[marked], reach.ticks[marked], reach.likeness[marked]
         scores, advice = ballot[ticks, CONFIDENCE], ballot[ticks][:, [PACE, SHIFT]]
         before = self.table[ids]

@@ -82,8 +82,7 @@ class Pairs:
 
 def scenery(ranges: Array, settings: Settings) -> Array:
     """Vectors for comparing pairs with each other. Unlike the policy's, they never change once made."""
-    vectors: Array = log_ranges(ranges, settings.perception.horizon) / np.float32(ranges.shape[-1] ** 0.5)
-    return vectors
+    return log_ranges(ranges, settings.perception.horizon) / np.float32(ranges.shape[-1] ** 0.5)
 
 
 def pairs_of(demo: Demonstration, first: int, routes: Routes, settings: Settings) -> tuple[Source, Pairs]:

@@ -19,8 +19,7 @@ RESULTS = {1: "an improvement", 0: "neither an improvement nor a decline", -1: "
 
 def feedback(score: Array, distance: Array, settings: PaperSettings) -> Array:
     """The paper's f: it falls with the distance between pair and perception, and is bounded at zero."""
-    result: Array = settings.gain * score / (1 + distance / settings.falloff)
-    return result
+    return settings.gain * score / (1 + distance / settings.falloff)
 
 
 def credit(run: Run, scores: Array, reputation: float, settings: PaperSettings) -> tuple[Array, Array]:

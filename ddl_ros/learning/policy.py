@@ -27,12 +27,9 @@ def penalty(confidence: Array, settings: Settings) -> Array:
 
     By default an untried pair is doubted a little too, so that it does not oust one that was praised.
     """
-    penalties: Array
     if settings.method == "paper":
-        penalties = -(settings.paper.doubt**2) * np.expm1(np.minimum(confidence, 0))
-    else:
-        penalties = settings.policy.doubt**2 * expit(-1 - confidence)
-    return penalties
+        return -(settings.paper.doubt**2) * np.expm1(np.minimum(confidence, 0))
+    return settings.policy.doubt**2 * expit(-1 - confidence)
 
 
 class Policy:

@@ -32,8 +32,7 @@ class Reach:
     @property
     def likeness(self) -> Array:
         """From 0 to 1: near, and at a like speed too."""
-        likeness: Array = self.nearness * _within(self.faster, LIKE_SPEED)
-        return likeness
+        return self.nearness * _within(self.faster, LIKE_SPEED)
 
 
 def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
@@ -56,8 +55,7 @@ def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
 
 def _within(values: Array, limit: float) -> Array:
     """Nearly 1 inside the limit and nearly 0 well outside it."""
-    result: Array = np.exp(-np.square(np.square(values / limit)))
-    return result
+    return np.exp(-np.square(np.square(values / limit)))
 
 
 def _smoothed(values: Array, progress: Array) -> Array:
@@ -66,5 +64,4 @@ def _smoothed(values: Array, progress: Array) -> Array:
     along = np.cumsum(np.where(steps < 0, 2 * PLACE, steps), dtype=float)
     first, end = np.searchsorted(along, along - PLACE), np.searchsorted(along, along + PLACE, side="right")
     sums = np.concatenate([[0], np.cumsum(values, dtype=float)])
-    smoothed: Array = (sums[end] - sums[first]) / (end - first)
-    return smoothed
+    return (sums[end] - sums[first]) / (end - first)

@@ -55,8 +55,7 @@ class Routes:
 
 def _every(spacing: float, vectors: Array, travelled: Array) -> Array:
     marks = np.arange(0, travelled[-1] + 1e-9, spacing)
-    places: Array = vectors[np.searchsorted(travelled, marks).clip(max=len(vectors) - 1)]
-    return places
+    return vectors[np.searchsorted(travelled, marks).clip(max=len(vectors) - 1)]
 
 
 def _align(vectors: Array, travelled: Array, route: Route) -> tuple[float, Array]:

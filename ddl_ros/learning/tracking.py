@@ -86,7 +86,7 @@ class TrackingPilot(Pilot):
         return Choice((factor * forward, factor * left, factor * turn + steer), *choice[1:4], pace, shift)
 
     def _recall(self, view: Array, choice: Choice) -> Choice | None:
-        """In a strange situation, do as the teacher did if they met it near here, even if that was to wait."""
+        """In a strange situation that the teacher met near here, do as they did, even if that was to wait."""
         policy, perception = self.policy, self.policy.perception
         pairs = slice(policy.ahead(choice.pair, -RECALL), policy.ahead(choice.pair, RECALL) + 1)
         vector = perception.vectors(sector_ranges(view, perception.settings.sectors), 0, 0)

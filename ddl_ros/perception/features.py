@@ -45,14 +45,12 @@ class PerceptionSettings(Declared):
 
 def sector_ranges(views: Array, sectors: int) -> Array:
     """The least range in each sector, shape (..., sectors); NaN for a sector that is wholly blind."""
-    ranges: Array = np.fmin.reduceat(views, np.arange(0, BINS, BINS // sectors), axis=-1)
-    return ranges
+    return np.fmin.reduceat(views, np.arange(0, BINS, BINS // sectors), axis=-1)
 
 
 def log_ranges(ranges: Array, horizon: float) -> Array:
     """Drivers disagree on how to say "no return", so blind and empty sectors both count as far."""
-    logs: Array = np.log(np.maximum(np.fmin(ranges, horizon, dtype=np.float32), NEAREST))
-    return logs
+    return np.log(np.maximum(np.fmin(ranges, horizon, dtype=np.float32), NEAREST))
 
 
 class Perception:

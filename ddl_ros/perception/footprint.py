@@ -29,8 +29,7 @@ class Footprint:
     def clearance(self, points: Array) -> Array:
         """Distance from the edge to each point, in an array of any shape; negative inside."""
         if self.is_round:
-            distances: Array = np.abs(points) - self.radius
-            return distances
+            return np.abs(points) - self.radius
         # In each edge's own frame the edge runs from 0 to 1 along the real axis.
         local = (points[..., None] - self.corners) / self._edges
         distances = np.abs((local - local.real.clip(0, 1)) * self._edges).min(axis=-1)
@@ -44,12 +43,11 @@ class Footprint:
         """
         ranges = np.fmin(views, FAR)
         gaps = (ranges - self.outline.astype(np.float32)).reshape(-1, 2, BINS // 2)
-        bins = (gaps.argmin(axis=2) + (0, BINS // 2))[:, ::-1]
+        bins = (gaps.argmin(axis=2) + np.array([0, BINS // 2]))[:, ::-1]
         around = (bins[..., None] + np.arange(-BESIDE, BESIDE + 1)) % BINS
         clearance = self.clearance(ranges[np.arange(len(views))[:, None, None], around] * DIRECTIONS[around])
         same_thing = np.abs(clearance - clearance[..., BESIDE, None]) < 0.05
-        result: Array = (clearance * same_thing).sum(axis=2) / same_thing.sum(axis=2)
-        return result
+        return (clearance * same_thing).sum(axis=2) / same_thing.sum(axis=2)
 
     def _trace(self) -> Array:
         start, edge = self.corners / DIRECTIONS[:, None], self._edges / DIRECTIONS[:, None]

@@ -28,14 +28,12 @@ def fixed_returns(views: Array, footprint: Footprint) -> Array:
     past = around > 1.5 * far
     fixed &= past[:WIDEST_PART].any(axis=0) & past[WIDEST_PART:].any(axis=0)
     ranges = np.where(fixed, far + SKIN, 0).astype(np.float32)
-    widened: Array = np.max([np.roll(ranges, shift) for shift in (-1, 0, 1)], axis=0)
-    return widened
+    return np.max([np.roll(ranges, shift) for shift in (-1, 0, 1)], axis=0)
 
 
 def own_ranges(footprint: Footprint, fixed: Array) -> Array:
     """For each bin, the range below which a return is the robot's own."""
-    ranges: Array = np.maximum(footprint.outline - SKIN, fixed).astype(np.float32)
-    return ranges
+    return np.maximum(footprint.outline - SKIN, fixed).astype(np.float32)
 
 
 def without_own_parts(views: Array, own: Array) -> Array:

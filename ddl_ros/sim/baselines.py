@@ -39,8 +39,7 @@ def softmax_neighbours(policy: Policy) -> Regression:
     def regression(vector: Array) -> Array:
         distances, rows = tree.query(vector, range(1, 1 + min(NEIGHBOURS, len(commands))))
         weights = np.exp((distances[0] - distances) / TEMPERATURE)
-        command: Array = weights @ commands[rows] / weights.sum()
-        return command
+        return weights @ commands[rows] / weights.sum()
 
     return regression
 

@@ -126,7 +126,11 @@ class Critic:
             (ratios < 0.75, -1, "faster"),
             ((ratios - 1) ** 2 < 0.06, 1, ""),
         ]
-        remarks = [Remark(*span, *said) for seen, *said in kinds for span in _spans(sight.times, seen, 1.0)]
+        remarks = [
+            Remark(*span, score, advice)
+            for seen, score, advice in kinds
+            for span in _spans(sight.times, seen, 1)
+        ]
         return sorted(remarks, key=lambda remark: remark.start - remark.end)[:ATTENTION]
 
     def _with_faults(self, remarks: list[Remark], rng: np.random.Generator) -> list[Remark]:

@@ -23,6 +23,8 @@ from ddl_ros.store.fingerprint import fingerprint
 class KnowledgeFile:
     """Use it as a context manager. Any number of readers may share the file with its one writer."""
 
+    knowledge: Knowledge
+
     def __init__(self, path: Path, settings: Settings | None = None, *, write: bool = False) -> None:
         """Without `settings`, those of the file's last writer hold. A writer creates a missing file."""
         self.path, self._write = path.expanduser().resolve(), write

@@ -65,9 +65,8 @@ def _lines(result: dict[str, Any]) -> list[str]:
     lines += ["", f"{'watched run':18}{'clean runs':22}duration, s"]
     for number, point in enumerate(default["learning_curve"], 1):
         if number <= 3 or number % 5 == 0:
-            lines.append(
-                f"{number:<18}{_estimate(point, 'clean_share', '.0%'):22}{_estimate(point, 'duration_s', '.1f')}"
-            )
+            clean, duration = _estimate(point, "clean_share", ".0%"), _estimate(point, "duration_s", ".1f")
+            lines.append(f"{number:<18}{clean:22}{duration}")
     return lines
 
 
