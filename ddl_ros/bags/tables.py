@@ -66,7 +66,8 @@ def as_text(text: str) -> str:
 
 
 def _numbered_demonstrations(file: KnowledgeFile) -> Iterable[tuple[int, Demonstration]]:
-    return enumerate((entry for entry in file.entries(with_views=()) if isinstance(entry, Demonstration)), 1)
+    numbers, entries = file.knowledge.history.numbers, file.entries(with_views=())
+    return ((numbers[entry.id], entry) for entry in entries if isinstance(entry, Demonstration))
 
 
 def _demonstrations(file: KnowledgeFile) -> Iterator[Row]:
