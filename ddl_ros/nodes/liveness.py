@@ -12,10 +12,11 @@ from ddl_ros.nodes.robot_settings import Timeouts
 PAUSED_FACTOR = (
     10  # a silence counts after this many limits of wall time, even if simulated time stands still
 )
-STALE_PERIODS = 2.2  # with two checks under a third of a period apart, the zero is out within three periods
+STALE_PERIODS = 1.9  # it takes two checks to believe it, so the zero goes out after 2 to 2.5 periods
 LONGEST_CHECK = 0.05  # s between checks, which are also the heartbeat
 UNKNOWN_PERIOD = 0.2  # s, of the slowest common lidars
 IN_STEP = 0.3  # s; stamps this near the clock are taken to come from the same clock
+HUNG = "the executor was held up for longer than the watchdog allows"
 
 
 class Instant(NamedTuple):
@@ -108,6 +109,7 @@ class RunWatch:
         self._first_answer = Silence(PAUSED_FACTOR * timeouts.link, now)
         self._links: dict[str, Silence] = {}
         self._fresh, self._stale_checks, self._lateness = now, 0, 0.0
+        self._checked = now
 
     @property
     def may_drive(self) -> bool:
@@ -118,8 +120,15 @@ class RunWatch:
         if self._supervised:
             self._links[name] = Silence(self._timeouts.link, now)
 
+    def has_hung(self, now: Instant) -> bool:
+        """Whether the watchdog has had cause to stop the robot. Its own word may come after the next scan."""
+        gap = min(now.wall - self._checked.wall, now.robot - self._checked.robot)
+        return 0 < self._timeouts.executor < gap
+
     def accepts_scan(self, now: Instant, age: float) -> bool:
         """A scan that was held up on its way shows where the robot was, and is as good as none."""
+        if self.has_hung(now):
+            return False
         self._lateness = age if self._in_step and age > self._scans.limit + IN_STEP else 0.0
         if not self._lateness:
             self._fresh, self._stale_checks = now, 0
@@ -134,6 +143,9 @@ class RunWatch:
 
     def trouble(self, now: Instant) -> str:
         """Why the run cannot go on, or nothing."""
+        if self.has_hung(now):
+            return HUNG
+        self._checked = now
         if clock := self._clock.trouble(now):
             return clock
         if self._scans.is_too_long(now):

@@ -19,7 +19,7 @@ from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.execute_action import ExecuteAction, Request
 from ddl_ros.nodes.follower import Follower
-from ddl_ros.nodes.liveness import LONGEST_CHECK, RunWatch
+from ddl_ros.nodes.liveness import HUNG, LONGEST_CHECK, RunWatch
 from ddl_ros.nodes.outbox import Outbox
 from ddl_ros.nodes.own_commands import Command
 from ddl_ros.nodes.parameters import declare_settings
@@ -36,7 +36,6 @@ from ddl_ros.perception.view import coverage_of, view_of
 DISCOVERY = 6.5  # s that a run waits for the rest of the graph, which announces itself every 3
 SETTLING = 0.5  # s that a run waits for the news that a recording has ended
 RECEIPT = 2.0  # s that a result waits for the run to be stored
-HUNG = "the watchdog stopped the robot, having heard nothing from the executor"
 
 
 @dataclass

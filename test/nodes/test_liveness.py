@@ -53,7 +53,7 @@ def test_the_robot_is_held_once_after_two_missed_scans_and_before_three_periods(
     watch, rhythm = watch_of(1 / rate)
     checks = rhythm.check_period * (np.arange(200) + phase)
     [held] = [time for time in checks if watch.must_hold(at(time))]
-    assert 2 < held * rate < 2.8
+    assert 1.95 < held * rate < 2.5
 
 
 def test_late_scans_are_as_good_as_none_where_the_stamps_can_be_believed():
@@ -82,3 +82,10 @@ def test_a_run_that_nobody_answers_ends_unless_it_needs_no_answer():
         watch, _ = watch_of(supervised=supervised)
         troubles = {watch.accepts_scan(at(t), 0) and watch.trouble(at(t)) for t in np.arange(0, 6, 0.05)}
         assert any("no answer" in trouble for trouble in troubles) == supervised != watch.may_drive
+
+
+def test_an_executor_that_was_held_up_knows_it_before_it_answers_another_scan():
+    watch, _ = watch_of()
+    assert watch.accepts_scan(Instant(5, 0.1), 0)  # the simulation waited for it
+    assert not watch.accepts_scan(at(0.4), 0)
+    assert "held up" in watch.trouble(at(0.4))

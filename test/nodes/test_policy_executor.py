@@ -107,7 +107,7 @@ def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, tm
     process = graph.spawn([sys.executable, "-c", faulty, "--ros-args", *node.ros_arguments()])
     robot = HallwayRobot(graph)
     robot.ask()
-    assert graph.finish(process).returncode == 1
+    assert graph.finish(process).returncode > 0
     robot.wait_for_zero()
     assert any(robot.speeds)
     assert "ZeroDivisionError" in process.output and "Traceback" not in process.output

@@ -46,7 +46,7 @@ def test_an_executor_that_hung_does_not_drive_on_when_it_recovers(pair):
     stopped = len(robot.commands)
     robot.wait(3)
     executor.send_signal(signal.SIGCONT)
-    assert (robot.result().ending, robot.result().reason[:12]) == ("fault", "the watchdog")
+    assert robot.result().ending == "fault" and "held up" in robot.result().reason
     robot.wait(3)
     assert len([speed for speed in robot.speeds[stopped:] if speed]) <= 1  # it may have hung amid a scan
     assert robot.speeds[-1] == 0

@@ -1,0 +1,27 @@
+"""The tests' live graph and hallway robot, for benchmarks. The nodes' output is shown on a failure."""
+
+import contextlib
+import io
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from ddl_ros.nodes.isolation import isolation, spare_domain
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
+
+
+@contextlib.contextmanager
+def quiet_graph():
+    from live_graph import LiveGraph
+
+    with tempfile.TemporaryDirectory() as folder, spare_domain() as domain:
+        os.environ.update(isolation(domain), ROS_HOME=folder)
+        output = io.StringIO()
+        try:
+            with contextlib.redirect_stdout(output), LiveGraph(Path(folder), domain) as graph:
+                yield graph
+        except Exception:
+            print(output.getvalue(), file=sys.stderr)
+            raise
