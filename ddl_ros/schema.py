@@ -11,13 +11,14 @@ import functools
 import math
 import types
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass
 from typing import Any, TypeVar
 
 from ddl_ros.errors import Refusal
 
 D = TypeVar("D", bound="Declared")
+_field_types: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Declared:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             declaration = field.metadata.get("declaration", Declaration())
-            kind = field_types(type(self))[field.name]
+            kind = _field_types(type(self))[field.name]
             object.__setattr__(
                 self, field.name, _convert(getattr(self, field.name), kind, declaration, field.name)
             )
@@ -87,7 +88,7 @@ def declarations(settings: Declared) -> Iterator[tuple[str, Any, Any, Declaratio
             for name, kind, inner, declaration in declarations(value):
                 yield f"{field.name}.{name}", kind, inner, declaration
         else:
-            yield field.name, field_types(type(settings))[field.name], value, field.metadata["declaration"]
+            yield field.name, _field_types(type(settings))[field.name], value, field.metadata["declaration"]
 
 
 def flatten(settings: Declared) -> dict[str, Any]:
@@ -105,12 +106,6 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     known = list(known)
     close = difflib.get_close_matches(word.lower(), known, n=1)
     return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
-
-
-@functools.cache
-def field_types(cls: type) -> dict[str, Any]:
-    """The resolved annotations of a dataclass."""
-    return typing.get_type_hints(cls)
 
 
 def _nest(items: Iterable[tuple[Any, Any]]) -> dict[str, Any]:

@@ -23,7 +23,8 @@ from ddl_ros.learning.settings import Settings
 AFTERMATH = 0.3  # m past trouble that still belongs to it
 TRACE = 4.0  # m over which blame for harm fades, back toward where another way could have been taken
 MENDABLE = 0.25  # share of the blame that sticks to pairs which did no harm, and which advice can mend
-BOLDER = 1  # further steps that "faster" takes where there is plenty of room
+MILD = 0.5  # least share of a step in pace that advice takes; a score of -1 takes a whole one
+BOLDER = 2  # further steps that "faster" takes where there is plenty of room
 CRAWL = 0.8  # share of the top demonstrated speed below which the robot could go faster
 OPEN = 0.3  # m of clearance that count as being in the open
 BRAKING = 0.5  # m before a stretch at which "slower" sets in
@@ -121,7 +122,7 @@ def _marks(critique: Critique, within: Array, events: Events) -> Array:
         if is_whole(critique) or not trouble.any():
             advised["faster"] = events.crawling & within
     for advice, ticks in advised.items():
-        _advise(marks, advice, ticks, 1.0 if critique.advice else -score, events)
+        _advise(marks, advice, ticks, max(abs(score), MILD), events)
 
     if score > 0:
         marks[within & ~events.cramped if is_whole(critique) else within, CONFIDENCE] = score
@@ -147,4 +148,4 @@ def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Ev
     else:
         ticks = events.around(ticks, NEARBY, NEARBY)
         wanted = events.to_room if advice == "room" else credit.shift_step * (1 if advice == "left" else -1)
-        marks[ticks, SHIFT] = strength * np.clip(wanted, *events.leeway)[ticks]
+        marks[ticks, SHIFT] = np.clip(wanted, *events.leeway)[ticks]

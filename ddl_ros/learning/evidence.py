@@ -77,9 +77,11 @@ def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -
     if otherwise.sum() < LEAST_PASSES:
         return None
 
-    # A pass that was cut short, by a stop or the time limit, is compared as far as it went.
+    # A pass that was cut short, by a stop or the time limit, is compared as far as it went. One that came to
+    # grief before the critique is left out, since whatever caused that may have been mended.
     failed = passes["failed"].any(axis=1)
     telling = failed | (driven.mean(axis=1) >= 0.5)
+    telling[:critiqued] &= sum(passes[aspect][:critiqued] for aspect in COUNTED).sum(axis=1) == 0
     alike, otherwise = telling & (np.abs(departure) < 0.5), telling & otherwise
     passes = passes[:, driven[(alike | otherwise) & ~failed].all(axis=0)]
     if otherwise.sum() < LEAST_PASSES or not alike.any() or not passes.size:
@@ -107,7 +109,8 @@ def _differences(
         else:
             scatter = (len(old) * old.var() + len(new) * new.var()) / (len(old) + len(new) - 2)
             variance = max(scatter, (NOISE * mean) ** 2)
-        if abs(gain) > SIGMAS * math.sqrt(variance * (1 / len(old) + 1 / len(new))):
+        by_luck = aspect in COUNTED and gain < 0 and new.sum() < LEAST_PASSES
+        if not by_luck and abs(gain) > SIGMAS * math.sqrt(variance * (1 / len(old) + 1 / len(new))):
             gains.append(gain)
             figures[aspect] = float(old.mean()), float(new.mean())
         elif aspect in COUNTED:

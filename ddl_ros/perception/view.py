@@ -112,7 +112,8 @@ def views_of(scans: Sequence[Scan], mount: Mount) -> Array:
 @functools.lru_cache(maxsize=64)
 def _layout(count: int, angle_min: float, increment: float, mount: Mount) -> Array:
     """One scan's `_members`, shape (beams a bin, BINS), without layers that name no beam."""
-    members = np.sort(_members(*np.array([count, angle_min, increment])[:, None, None], mount=mount)[:, 0], 0)
+    counts, angles, increments = np.array([count, angle_min, increment])[:, None, None]
+    members = np.sort(_members(counts, angles, increments, mount)[:, 0], 0)
     layout: Array = members[: max(1, (members < count).any(axis=1).sum())]
     return layout
 
@@ -134,7 +135,7 @@ def _members(counts: Array, angles: Array, increments: Array, mount: Mount) -> A
     swept = (swept - margin.astype(np.float32)) / pitch.astype(np.float32)
     half, turn, ends = (column.astype(np.float32) for column in (margin / pitch, BINS / pitch, counts))
 
-    layers = []
+    layers: list[Array] = []
     while not layers or (swept - half <= ends - 1).any():  # some lidars overlap their own start
         beams, stops = np.ceil(swept - half).clip(0), np.minimum(np.ceil(swept + half), ends)
         layers += [

@@ -15,7 +15,7 @@ from ddl_ros.learning.driver import STOP, Driver
 from ddl_ros.learning.knowledge import Knowledge, Receipt
 from ddl_ros.learning.pilot import Pilot
 from ddl_ros.learning.policy import Policy
-from ddl_ros.learning.record import Demonstration, Enrolment, Entry, Run
+from ddl_ros.learning.record import Critique, Demonstration, Enrolment, Entry, Run
 from ddl_ros.learning.recording import Recording
 from ddl_ros.learning.settings import Settings
 from ddl_ros.learning.tracking import pilot_for
@@ -145,16 +145,20 @@ class Session:
     def watch(self, whole_runs: bool = False) -> Trial:
         """The next watched run, and everyone's critiques of it."""
         trial = self._drive("watched", len(self.knowledge.history.runs))
-        number = self.tell(trial.run).number
-        for critic in self.critics if len(trial.run) > 1 else ():
+        self.tell(trial.run)
+        for critique in self.critiques_of(trial, whole_runs) if len(trial.run) > 1 else ():
+            self.tell(critique)
+        return trial
+
+    def critiques_of(self, trial: Trial, whole_runs: bool) -> list[Critique]:
+        critiques, number = [], len(self.knowledge.history.runs)
+        for critic in self.critics:
             rng = chance(self.seed, "critic", critic.teacher.name, number)
             if whole_runs and critic.teacher.critic == "honest":
-                critiques = critic.whole_run(trial.sight, trial.run.id, rng)
+                critiques += critic.whole_run(trial.sight, trial.run.id, rng)
             else:
-                critiques = critic.critiques(trial.sight, trial.run.id, number, rng)
-            for critique in critiques:
-                self.tell(critique)
-        return trial
+                critiques += critic.critiques(trial.sight, trial.run.id, number, rng)
+        return critiques
 
     def evaluate(self, runs: int, pilot: Callable[[Policy], Pilot] = pilot_for) -> list[Trial]:
         """Fresh runs, from which nothing is learned."""

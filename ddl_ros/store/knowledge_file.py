@@ -84,6 +84,12 @@ class KnowledgeFile:
         for sequence in self._sequences("sequence <= ?", self._sequence):
             yield self._entry(sequence, with_views)
 
+    def entry(self, id: str) -> Entry:
+        """The entry with this ID, which the record must hold, with its scans."""
+        with explained(self.path):
+            [(sequence,)] = self._database.execute("SELECT sequence FROM record WHERE id = ?", (id,))
+        return self._entry(sequence, Drive)
+
     def _sequences(self, condition: str, value: int) -> list[int]:
         with explained(self.path):
             query = f"SELECT sequence FROM record WHERE {condition} ORDER BY sequence"
