@@ -19,3 +19,6 @@ uint32 critiques
 
 # The ID of the latest run; empty before the first.
 string latest_run
+
+# When knowledge_base started, in seconds since 1970.
+float64 started

@@ -8,6 +8,7 @@ import sqlite3
 import time
 
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.replica import Cursor
@@ -39,12 +40,14 @@ class KnowledgeBase(Node):
         self._file = KnowledgeFile(path, settings.core, write=True)
         with explained(path):
             leave_address(path, self.get_namespace())
-        self._inbox = Inbox()
+        self._inbox, self._started = Inbox(), time.time()
         self.create_service(AppendEntry, "ddl/append", self._on_append)
         self.create_service(FetchChanges, "ddl/fetch", self._on_fetch)
         self._status = self.create_publisher(Status, "ddl/status", LATCHED)
         self._reputations = self.create_publisher(Reputations, "ddl/reputations", LATCHED)
         self._announce()
+        with_room_for_others = QoSProfile(depth=10, durability=LATCHED.durability)
+        self.create_subscription(Status, "ddl/status", self._on_status, with_room_for_others)
         self.get_logger().info(in_words(path, self._file.knowledge.summary()))
 
     def last_act(self) -> None:
@@ -53,6 +56,14 @@ class KnowledgeBase(Node):
             while (left := deadline - time.monotonic()) > 0:
                 self.executor.spin_once(timeout_sec=left)
             address_file(self._file.path).unlink(missing_ok=True)
+
+    def _on_status(self, status: Status) -> None:
+        """Two in one namespace would each take the other's entries, so the one that came later leaves."""
+        if status.file != str(self._file.path) and status.started < self._started:
+            raise Refusal(
+                f"another knowledge_base is running here, with {status.file}; end it, or give this session "
+                "a namespace:= or, in simulation, a domain:= of its own"
+            )
 
     def _on_append(
         self, request: AppendEntry.Request, response: AppendEntry.Response
@@ -97,6 +108,7 @@ class KnowledgeBase(Node):
             Status(
                 file=str(self._file.path),
                 environment=self._settings.environment,
+                started=self._started,
                 latest_run=runs[-1].id if runs else "",
                 **{key: summary[key] for key in ("method", "pairs", "demonstrations", "runs", "critiques")},
             )

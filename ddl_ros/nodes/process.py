@@ -12,7 +12,9 @@ from typing import Any
 # Exit statuses. A node that refuses its set-up ends the session; after any other end it is restarted.
 REFUSED, CRASHED = 1, 70
 RESTART_DELAY = 1.0  # s
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+_UNDER_NOHUP = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, *(() if _UNDER_NOHUP else (signal.SIGHUP,)))
 
 
 @dataclass(frozen=True)

@@ -146,3 +146,10 @@ def test_a_second_writer_is_refused(graph):
     second = graph.finish(graph.start("knowledge_base"))
     assert second.returncode == REFUSED
     assert "is being written by another process" in second.output
+
+
+def test_two_knowledge_bases_do_not_stay_in_one_namespace(graph, tmp_path):
+    graph.wait_for_output(graph.start("knowledge_base"), "holds")
+    second = graph.finish(graph.start("knowledge_base", {"knowledge": str(tmp_path / "other.ddl")}))
+    assert second.returncode == REFUSED
+    assert f"another knowledge_base is running here, with {knowledge_path(None, 'real')}" in second.output
