@@ -12,7 +12,9 @@ from setuptools.command.build_ext import build_ext
 
 DISTRO = os.environ.get("DDL_ROS_WHEELS", "kilted")
 LIBRARIES = [
+    "Jinja2",
     "joblib",
+    "matplotlib",
     "numba",
     "numpy",
     "Pillow",

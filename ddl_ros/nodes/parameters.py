@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
+
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
+from ddl_ros.errors import Refusal
 from ddl_ros.nodes.settings import NodeSettings, allowed_values, parse_parameters
+from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import declarations
+from ddl_ros.store.database import read_summary
 
 
 def declare_settings(node: Node, *keys: str) -> NodeSettings:
@@ -15,6 +21,11 @@ def declare_settings(node: Node, *keys: str) -> NodeSettings:
     given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
     # ROS reads an empty list as a parameter with no value.
     settings = parse_parameters({name: [] if value is None else value for name, value in given.items()})
+    if "perception" in keys and "method" not in given and not settings.knowledge_namespace:
+        # A file keeps its method. If it is missing or unreadable, the node that opens it deals with that.
+        with contextlib.suppress(Refusal):
+            stored = read_summary(knowledge_path(settings.knowledge, settings.environment))
+            settings = dataclasses.replace(settings, method=stored["method"])
     for name, _, value, declaration in declarations(settings):
         if name.partition(".")[0] in keys:
             descriptor = ParameterDescriptor(

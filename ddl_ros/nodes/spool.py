@@ -11,11 +11,19 @@ from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.paths import knowledge_path
 
 
+def unsent_folder(knowledge: Path) -> Path:
+    """Holds a `sender_folder` for each node on this machine that writes to a knowledge file."""
+    return knowledge_path(None, "real").parent / "unsent" / _digest(str(knowledge))
+
+
 def sender_folder(node_name: str, settings: NodeSettings) -> Path:
     """A folder for what one node owes one knowledge file, so that nothing is ever delivered to another."""
-    owed_to = f"{settings.knowledge_namespace} {knowledge_path(settings.knowledge, settings.environment)}"
-    digest = hashlib.sha256(f"{node_name} {owed_to}".encode()).hexdigest()[:12]
-    return knowledge_path(None, settings.environment).parent / "unsent" / f"{Path(node_name).name}-{digest}"
+    folder = unsent_folder(knowledge_path(settings.knowledge, settings.environment))
+    return folder / f"{Path(node_name).name}-{_digest(f'{node_name} {settings.knowledge_namespace}')}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
 
 
 class Spool:

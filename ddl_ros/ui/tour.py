@@ -27,6 +27,7 @@ from ddl_ros.sim.session import chance
 from ddl_ros.store.database import read_summary
 from ddl_ros.ui.classroom import TELEOP_TOPIC, Classroom
 from ddl_ros.ui.launcher import Launched
+from ddl_ros.ui.report.saving import save_report
 
 PATIENCE = 90.0  # s; the simulator compiles at its first start
 ATTEMPTS = 3  # that a teacher gets for each demonstration
@@ -59,7 +60,9 @@ def tour(options: Namespace) -> None:
             except Refusal as refusal:
                 raise Refusal(f"{refusal}\nThe nodes' own words are in {log.name}.") from None
     print(f"\n{teacher_table(read_summary(file))}")
+    save_report(file, report := file.with_name(f"{file.stem}_report.html"))
     print(f"\nThat took {time.monotonic() - began:.0f} s. {_invitation(file, options.scenario)}")
+    print(f"\nTo see what the robot has learnt, open this report in a browser:\n\n    {report.as_uri()}")
 
 
 def _new_file(given: str | None) -> Path:

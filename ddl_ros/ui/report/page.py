@@ -1,0 +1,80 @@
+"""The report as one HTML page that needs nothing else."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib.style
+
+from ddl_ros.learning.record import FORGOTTEN
+from ddl_ros.learning.reputation import SILENCED
+from ddl_ros.store.knowledge_file import KnowledgeFile
+from ddl_ros.ui.colours import NOBODY, teacher_colours
+from ddl_ros.ui.report import charts
+from ddl_ros.ui.report.drawing import STYLE, Picture
+from ddl_ros.ui.report.findings import RouteFindings, findings_of
+from ddl_ros.ui.report.maps import Plan
+from ddl_ros.ui.report.spots import counted, listed
+from ddl_ros.ui.report.summary import runs_named, summary_of
+
+MOST_SERIES = 6
+MOST_COMMENTS = 200
+ENVIRONMENTS = {"real": "the real world", "gazebo": "Gazebo", "builtin": "the built-in simulator"}
+
+
+def page_of(file: KnowledgeFile) -> str:
+    findings, history = findings_of(file), file.knowledge.history
+    colours = {**teacher_colours(history.teachers), FORGOTTEN: NOBODY}
+    comments = [
+        (n, each) for n, each in enumerate(history.critiques, 1) if each.comment and history.counts(n)
+    ]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    with matplotlib.style.context(["default", STYLE]):
+        return templates.get_template("page.html").render(
+            name=file.path.name,
+            findings=findings,
+            history=history,
+            settings=file.settings,
+            summary=summary_of(findings),
+            series=findings.series[:MOST_SERIES],
+            routes=[(route, _pictures(route, colours)) for route in findings.routes],
+            several_routes=len(findings.routes) > 1,
+            comments=comments[: -MOST_COMMENTS - 1 : -1],
+            comment_count=len(comments),
+            set_aside=[key for key, aside in history.aside.items() if aside],
+            colours=colours,
+            environments=ENVIRONMENTS,
+            silenced=SILENCED,
+            charts=charts,
+            counted=counted,
+            listed=listed,
+            runs_named=runs_named,
+        )
+
+
+def _pictures(route: RouteFindings, colours: dict[str, str]) -> dict[str, Any]:
+    plan, places, palette = Plan(route), route.places, [*colours.values()]
+    ends: list[Picture] = []
+    by_run, drivers = None, []
+    if series := route.series:
+        titles = ["At first", "Now"][-len(series.ends) :]
+        for title, part in zip(titles, series.ends, strict=True):
+            ends.append(plan.drivers(places.drivers(part.runs), f"{title}: {runs_named(part)}", colours))
+        table = places.drivers(series.runs)
+        by_run = charts.drivers_by_run(table, series.numbers, places.length, palette)
+        drivers = [name for position, name in enumerate(colours) if (table == position).any()]
+    return {
+        "ends": ends,
+        "by_run": by_run,
+        "drivers": drivers,
+        "disagreements": plan.spots(route.disagreements, "The teachers' own paths", colours),
+        "needs": plan.spots(route.needs, "Where to demonstrate", colours) if route.needs else None,
+    }
