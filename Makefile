@@ -1,9 +1,10 @@
 # With ROS sourced, everything is built by colcon. Without, ROS comes as wheels into $(VENV).
 PYTHON ?= python3
 VENV ?= .venv
+CONDA_CREATE := micromamba create --quiet --yes --channel conda-forge --prefix
 export DDL_ROS_WHEELS ?= kilted
 
-.PHONY: setup demo test lint parameters
+.PHONY: setup gazebo demo test lint parameters
 
 ifdef ROS_DISTRO
 RUN := . install/local_setup.sh &&
@@ -28,6 +29,15 @@ lint: setup
 	$(RUN) ruff format --check
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+# Gazebo Harmonic for the tests, and the Python bindings for the relay that they use where there is no bridge.
+gazebo: .gazebo/installed
+
+.gazebo/installed:
+	$(CONDA_CREATE) $(abspath .gazebo/sim) gz-sim8
+	$(CONDA_CREATE) $(abspath .gazebo/relay) gz-transport14-python gz-msgs11-python \
+		python=$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
+	touch $@
 
 # Rewrites the parameter file and its reference page from the declared settings.
 parameters: setup

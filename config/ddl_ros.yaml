@@ -109,18 +109,6 @@
     ## How much nearer another demonstration must be before the robot switches to it. (0 to 5)
     # policy.loyalty: 0.1
 
-    ## x (0 to 1)
-    # policy.trust: 1.0
-
-    ## x (0 to 9)
-    # policy.bends: 1.0
-
-    ## x (0 to 9)
-    # policy.facing: 1.0
-
-    ## x (0 to 9000)
-    # policy.cling: 30.0
-
     ## How firmly the robot steers back to the teacher's path; 0 for not at all. (0 to 3)
     # policy.steering: 1.0
 
@@ -164,35 +152,17 @@
     ## How far before trouble its causes are looked for. (0 to 20 m)
     # credit.lead: 1.5
 
-    ## Credit also reaches pairs within this distance of those used, if they drive alike. (0 to 5)
+    ## Critiques also reach pairs within this distance of those used. (0 to 5)
     # credit.spread: 0.25
 
-    ## The factor by which advice changes speed. (1 to 3)
-    # credit.pace_step: 1.4
+    ## The factor by which advice with a score of -1 changes speed. (1 to 3)
+    # credit.pace_step: 1.5
 
-    ## How far advice moves the path sideways. (0 to 1 m)
+    ## How far 'left' or 'right' moves the path. (0 to 1 m)
     # credit.shift_step: 0.08
 
-    ## Blame for harm fades backward along the run over this distance. (0 to 100 m)
-    # credit.trace: 4.0
-
-    ## The clearance that 'more room' aims for. (0 to 2 m)
+    ## The clearance that 'room' aims for. (0 to 2 m)
     # credit.room: 0.2
-
-    ## x (0 to 1)
-    # credit.by_place: 1.0
-
-    ## x (0 to 3)
-    # credit.bolder: 1.0
-
-    ## x (0 to 1)
-    # credit.fade: 0.7
-
-    ## x (0 to 1)
-    # credit.stale: 0.3
-
-    ## x (0 to 1)
-    # credit.advice_blame: 0.0
 
     ## A clearance below this is a near miss. (0 to 2 m)
     # credit.near_miss: 0.1
@@ -269,3 +239,14 @@
 
     ## Step as soon as each scan has been answered, rather than in real time.
     # simulator.lockstep: false
+
+    ### gazebo
+
+    ## Whether Gazebo's window is opened, where there is a display.
+    # gazebo.gui: true
+
+    ## The most simulated seconds in a real one. (0.05 to 20)
+    # gazebo.pace: 1.0
+
+    ## A command to run in place of ros_gz_bridge, with the same arguments.
+    # gazebo.bridge: ""

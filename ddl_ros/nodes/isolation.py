@@ -25,6 +25,12 @@ def isolation(domain: int) -> dict[str, str]:
     return {"ROS_DOMAIN_ID": str(domain), **variables, **peers}
 
 
+def gazebo_isolation(domain: int) -> dict[str, str]:
+    """The same for Gazebo's own traffic. GZ_RELAY names other machines outright."""
+    relays = {"GZ_RELAY": ""} if os.environ.get("GZ_RELAY") else {}
+    return {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"ddl_ros_{domain}", **relays}
+
+
 def sim_domain() -> int:
     """The domain of a simulated session: never the one in which this shell talks to its robot."""
     confined = isolation(SIM_DOMAIN).items() <= os.environ.items()

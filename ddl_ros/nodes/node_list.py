@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.isolation import isolation, sim_domain
+from ddl_ros.nodes.isolation import gazebo_isolation, isolation, sim_domain
 from ddl_ros.nodes.process import NodeProcess
 from ddl_ros.nodes.settings import NodeSettings, parse_parameters
 from ddl_ros.paths import knowledge_path
@@ -24,12 +24,15 @@ NODES = {
     "teach": ("knowledge_base", "critique_server", "demo_recorder", "policy_executor", "watchdog"),
     "drive": ("policy_executor", "watchdog"),
 }
-ALL_NODES = (*NODES["teach"], "simulator")
+SIMULATORS = {"none": (), "builtin": ("simulator",), "gazebo": ("gazebo",)}
+ALL_NODES = (*NODES["teach"], "simulator", "gazebo")
+DEAF_TO_CLOCK = ("knowledge_base", "critique_server", "gazebo")  # they keep no simulated time
 
 # Every argument defaults to empty, so that what is not given never overrides the parameter file.
 ARGUMENTS = {
-    "knowledge": "The knowledge file. Default: ~/.ros/ddl/real.ddl, or builtin.ddl in simulation.",
-    "sim": "none (the default), or builtin for the package's own simulator.",
+    "knowledge": "The knowledge file. Default: real.ddl, builtin.ddl or gazebo.ddl in ~/.ros/ddl.",
+    "sim": "none (the default), gazebo, or builtin for the package's own simulator.",
+    "gui": "true (the default) or false: whether Gazebo's window is opened.",
     "robot": "generic (the default), turtlebot3_burger or turtlebot4: sets size, limits and lidar.",
     "params_file": "A parameter file, like config/ddl_ros.yaml.",
     "namespace": "The robot's namespace.",
@@ -71,6 +74,8 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
     overrides["learn"] = mode == "teach"
     if simulated:
         overrides["environment"] = given["sim"]
+    if "gui" in given:
+        overrides["gazebo.gui"] = given["gui"].lower() == "true"
     if simulated or "use_sim_time" in given:
         overrides["use_sim_time"] = given.get("use_sim_time", "true").lower() == "true"
     sections = read_parameter_file(Path(given["params_file"]).expanduser()) if "params_file" in given else {}
@@ -83,15 +88,20 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
         inherited = _overridden(_scenario_parameters(shared), inherited)
 
     nodes = []
-    for name in _names(mode, given, simulated):
+    for name in _names(mode, given):
         parameters = _overridden(inherited, {**sections.get("**", {}), **sections.get(name, {}), **overrides})
-        if name in ("knowledge_base", "critique_server"):  # they keep no time, and need not hear /clock
+        if name in DEAF_TO_CLOCK:
             parameters.pop("use_sim_time", None)
         checked = flatten(parse_parameters(parameters))  # also gives a list's items one type, as ROS demands
         nodes.append(
             NodeProcess(name, {key: checked.get(key, parameters[key]) for key in parameters}, {}, namespace)
         )
-    environment = isolation(int(given.get("domain", sim_domain()))) if simulated else {}
+    domain = int(given.get("domain", sim_domain()))
+    environment = isolation(domain) if simulated else {}
+    for node in nodes:
+        if node.name == "gazebo":
+            _require_gazebo(parse_parameters(node.parameters))
+            environment |= gazebo_isolation(domain)
     return Plan(nodes, environment, _advice(mode, shared, namespace, environment, file))
 
 
@@ -130,12 +140,13 @@ def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
     for name in given:
         if name not in ARGUMENTS:
             raise Refusal(f"there is no argument '{name}'; {suggestion(name, ARGUMENTS)}")
-    if given.get("sim") == "gazebo":
-        raise Refusal("sim:=gazebo is not available yet; use sim:=builtin")
-    if given.get("sim", "none") not in ("none", "builtin"):
-        raise Refusal(f"sim cannot be '{given['sim']}'; {suggestion(given['sim'], ['none', 'builtin'])}")
-    if given.get("use_sim_time", "true").lower() not in ("true", "false"):
-        raise Refusal(f"use_sim_time must be true or false, not '{given['use_sim_time']}'")
+    if given.get("sim", "none") not in SIMULATORS:
+        raise Refusal(f"sim cannot be '{given['sim']}'; {suggestion(given['sim'], SIMULATORS)}")
+    for name in ("use_sim_time", "gui"):
+        if given.get(name, "true").lower() not in ("true", "false"):
+            raise Refusal(f"{name} must be true or false, not '{given[name]}'")
+    if "gui" in given and given.get("sim") != "gazebo":
+        raise Refusal("gui is only for Gazebo's window; add sim:=gazebo")
     if given.get("domain", "0") not in map(str, range(233)):
         raise Refusal(f"domain must be a number from 0 to 232, not '{given['domain']}'")
     for name in ("domain", "scenario"):
@@ -144,8 +155,8 @@ def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
     return given
 
 
-def _names(mode: str, given: Mapping[str, str], simulated: bool) -> list[str]:
-    names = [*NODES[mode], "simulator"] if simulated else list(NODES[mode])
+def _names(mode: str, given: Mapping[str, str]) -> list[str]:
+    names = [*NODES[mode], *SIMULATORS[given.get("sim", "none")]]
     if "nodes" not in given:
         return [name for name in names if name != "knowledge_base" or "knowledge_namespace" not in given]
     chosen = {name.strip() for name in given["nodes"].split(",")}
@@ -186,6 +197,13 @@ def _scenario_parameters(settings: NodeSettings) -> dict[str, Any]:
     scenario = load_scenario(settings.simulator.scenario)
     robot = {f"robot.{key}": value for key, value in flatten(scenario.robot).items()}
     return {**_unusual(robot), **_dotted(scenario.settings or {})}
+
+
+def _require_gazebo(settings: NodeSettings) -> None:
+    from ddl_ros.nodes import gazebo_programs  # a real robot need not have the simulator's libraries
+
+    gazebo_programs.require_gazebo()
+    gazebo_programs.bridge_command(settings.gazebo.bridge)
 
 
 def _advice(

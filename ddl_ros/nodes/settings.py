@@ -19,11 +19,20 @@ ROS_OWN_KEYS = ("use_sim_time", "start_type_description_service", "qos_overrides
 
 @dataclass(frozen=True)
 class SimulatorSettings(Declared):
-    """The built-in simulator."""
+    """The built-in simulator. Gazebo takes its scenario and seed too."""
 
     scenario: str = setting("school_run", "A scenario file, or the name of one that comes with the package.")
     seed: int = setting(0, "Seeds the lidar's noise and the jitter of the start.", low=0, high=2**31)
     lockstep: bool = setting(False, "Step as soon as each scan has been answered, rather than in real time.")
+
+
+@dataclass(frozen=True)
+class GazeboSettings(Declared):
+    """Gazebo, under sim:=gazebo."""
+
+    gui: bool = setting(True, "Whether Gazebo's window is opened, where there is a display.")
+    pace: float = setting(1.0, "The most simulated seconds in a real one.", low=0.05, high=20)
+    bridge: str = setting("", "A command to run in place of ros_gz_bridge, with the same arguments.")
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,7 @@ class NodeSettings(Settings):
     topics: Topics = Topics()
     timeouts: Timeouts = Timeouts()
     simulator: SimulatorSettings = SimulatorSettings()
+    gazebo: GazeboSettings = GazeboSettings()
 
     def knowledge_name(self, name: str) -> str:
         """The name of one of knowledge_base's topics or services."""

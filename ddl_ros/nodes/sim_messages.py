@@ -13,6 +13,7 @@ from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from ddl_ros.msg import SimTruth
+from ddl_ros.perception.odometry import Pose, yaw_of
 from ddl_ros.perception.robot import Mount
 from ddl_ros.sim.simulator import Simulator
 
@@ -39,10 +40,8 @@ class SimMessages:
 
     def odometry(self, stamp: Time) -> Odometry:
         message = self._odometry
-        pose, twist = message.pose.pose, message.twist.twist
-        message.header.stamp = stamp
-        pose.position.x, pose.position.y, yaw = self._simulator.odometry
-        _turn(pose.orientation, yaw)
+        message.header.stamp, twist = stamp, message.twist.twist
+        set_pose(message, self._simulator.odometry)
         twist.linear.x, twist.linear.y, twist.angular.z = self._simulator.velocity
         return message
 
@@ -58,6 +57,24 @@ class SimMessages:
             contacts=simulator.contacts,
             people=[float(number) for person in simulator.people for number in person],
         )
+
+
+def pose_in(odometry: Odometry) -> Pose:
+    place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
+    return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+
+
+def set_pose(odometry: Odometry, pose: Pose) -> None:
+    target = odometry.pose.pose
+    target.position.x, target.position.y, yaw = pose
+    _turn(target.orientation, yaw)
+
+
+def whereabouts(odometry: Odometry) -> TFMessage:
+    link, pose = TransformStamped(header=odometry.header, child_frame_id=BASE_FRAME), odometry.pose.pose
+    link.transform.translation.x, link.transform.translation.y = pose.position.x, pose.position.y
+    link.transform.rotation = pose.orientation
+    return TFMessage(transforms=[link])
 
 
 def mounting(mount: Mount) -> TFMessage:

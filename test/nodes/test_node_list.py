@@ -130,6 +130,7 @@ def test_a_mistake_in_the_parameter_file_is_refused_by_name(tmp_path, text, word
         ({"knowlege": "a"}, "did you mean 'knowledge'"),
         ({"sim": "built-in"}, "did you mean 'builtin'"),
         ({"robot": "turtlebot5"}, "did you mean 'turtlebot4'"),
+        ({"sim": "builtin", "gui": "false"}, "add sim:=gazebo"),
         ({"use_sim_time": "maybe"}, "true or false"),
         ({"sim": "builtin", "domain": "-1"}, "from 0 to 232"),
         ({"scenario": "school_run"}, "add sim:=builtin"),
