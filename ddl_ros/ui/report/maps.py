@@ -15,6 +15,7 @@ from ddl_ros.ui.report.places import shares_of
 from ddl_ros.ui.report.spots import Spot
 
 GLOW = "#f6cfcf"
+HALO = {"color": "white", "alpha": 0.8, "pad": 0.5}
 PIXELS = 260  # along a plan's longer side
 MARGIN = 1.2  # m that are always shown around the route
 SEEN = 4  # returns in a pixel from which it is drawn as a wall; passers-by leave fewer
@@ -94,7 +95,9 @@ class Plan:
         positions = self._route.reference.positions
         for word, point, marker, lift in (("start", positions[0], "o", -15), ("goal", positions[-1], "s", 9)):
             axes.plot(point.real, point.imag, marker, color=INK, markersize=6, zorder=5)
-            axes.annotate(word, (point.real, point.imag), (0, lift), textcoords="offset points", ha="center")
+            axes.annotate(
+                word, (point.real, point.imag), (0, lift), textcoords="offset points", ha="center", bbox=HALO
+            )
         metres = max(length for length in (0.5, 1, 2, 5, 10, 20, 50, 100) if length <= (right - left) / 4)
         below = bottom - 0.03 * (right - left)
         axes.plot([left, left + metres], [below, below], color=INK, linewidth=2, clip_on=False)

@@ -113,7 +113,9 @@ def _spots(reasons: Sequence[Reason]) -> list[Spot]:
         peak = int(highest[len(highest) // 2])
         ranked = sorted(reasons, key=lambda reason: -reason.weights[peak])
         told = [each for each in ranked if each is ranked[0] or each.weights[peak] >= WORTH_TELLING / 2]
-        spots.append(Spot(slice(first, end), peak, [reason.words(peak) for reason in told]))
+        main, *more = (reason.words(peak) for reason in told)
+        said = {words for spot in spots for words in spot.reasons}
+        spots.append(Spot(slice(first, end), peak, [main, *(words for words in more if words not in said)]))
         scores[max(0, first - AROUND) : end + AROUND] = 0
     return spots
 

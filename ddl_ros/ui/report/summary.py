@@ -11,14 +11,14 @@ def summary_of(findings: Findings) -> list[str]:
     totals, standings = findings.knowledge.summary(), findings.standings
     if not totals["demonstrations"] and not totals["runs"]:
         return ["Nothing has been taught yet. The first step is for someone to record a demonstration."]
+    given = f"{counted(len(standings), 'teacher')} gave {counted(totals['demonstrations'], 'demonstration')}"
     sentences = [
-        f"{counted(len(standings), 'teacher')} gave {counted(totals['demonstrations'], 'demonstration')} and "
-        f"{counted(totals['critiques'], 'critique')}, "
+        f"{given} and {counted(totals['critiques'], 'critique')}, "
         f"and the robot drove {counted(totals['runs'], 'run')} by itself."
     ]
-    sentences += [_progress(series) for series in findings.series[:1]]
     if not totals["runs"]:
-        sentences.append("The next step is to start a run, watch it, and critique it.")
+        sentences = [f"{given}. The next step is to start a run, watch it, and critique it."]
+    sentences += [_progress(series) for series in findings.series[:1]]
     drivers = sorted((each for each in standings if each.share), key=lambda each: -(each.share or 0))
     if drivers:
         shares = listed(f"{each.name} ({each.share:.0%})" for each in drivers)
