@@ -13,7 +13,7 @@ LEAST_ODOMETRY = 0.9  # share of a demonstration's scans; its commands stand in 
 
 
 def reckon(steps: Array) -> tuple[Array, Array]:
-    """The n + 1 positions, as complex numbers, and headings that n steps (forward, left, turn) lead through."""
+    """The n + 1 complex positions, and headings, that n steps (forward, left, turn) lead through."""
     forward, left, turn = steps.astype(float).T
     headings = np.append(0, turn.cumsum())
     moves = (forward + 1j * left) * np.exp(1j * (headings[:-1] + turn / 2))
@@ -29,7 +29,7 @@ def goal_bearings(demo: Demonstration) -> Array:
         return demo.goal_bearings
     if demo.velocities is None or np.isfinite(demo.velocities[:, 0]).mean() < LEAST_ODOMETRY:
         raise Refusal(
-            f"with perception.goal_weight above 0, a demonstration needs odometry to tell where its goal lay; "
+            "with perception.goal_weight above 0, a demonstration needs odometry to locate its goal; "
             f"this one by {demo.teacher} has {'none' if demo.velocities is None else 'too little'}"
         )
     velocities = np.where(np.isnan(demo.velocities), demo.commands, demo.velocities)
