@@ -30,6 +30,9 @@
     ## Critiques taken from one teacher, averaged over ten seconds. (0.1 to 10000 Hz)
     # critique_rate: 20.0
 
+    ## Whether the monitor opens RViz.
+    # rviz: false
+
     ### robot
 
     ## Sets size, limits and lidar; the other keys override it. (generic, turtlebot3_burger, turtlebot4)

@@ -14,6 +14,7 @@ from typing import Any
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.isolation import gazebo_isolation, isolation, sim_domain
 from ddl_ros.nodes.process import NodeProcess
+from ddl_ros.nodes.rviz import rviz_command
 from ddl_ros.nodes.settings import NodeSettings, parse_parameters
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import SettingRefusal, flatten, suggestion
@@ -25,14 +26,16 @@ NODES = {
     "drive": ("policy_executor", "watchdog"),
 }
 SIMULATORS = {"none": (), "builtin": ("simulator",), "gazebo": ("gazebo",)}
-ALL_NODES = (*NODES["teach"], "simulator", "gazebo")
-DEAF_TO_CLOCK = ("knowledge_base", "critique_server", "gazebo")  # they keep no simulated time
+ALL_NODES = (*NODES["teach"], "monitor", "simulator", "gazebo")
+DEAF_TO_CLOCK = ("knowledge_base", "critique_server", "monitor", "gazebo")  # they keep no simulated time
 
 # Every argument defaults to empty, so that what is not given never overrides the parameter file.
 ARGUMENTS = {
     "knowledge": "The knowledge file. Default: real.ddl, builtin.ddl or gazebo.ddl in ~/.ros/ddl.",
     "sim": "none (the default), gazebo, or builtin for the package's own simulator.",
     "gui": "true (the default) or false: whether Gazebo's window is opened.",
+    "rviz": "true or false (the default): whether RViz is opened.",
+    "panel": "true or false (the default): whether the teaching panel is opened, in rqt if there is one.",
     "robot": "generic (the default), turtlebot3_burger or turtlebot4: sets size, limits and lidar.",
     "params_file": "A parameter file, like config/ddl_ros.yaml.",
     "namespace": "The robot's namespace.",
@@ -54,6 +57,7 @@ PARAMETER_OF = {
     "scenario": "simulator.scenario",
     **{topic: f"topics.{topic}" for topic in ("scan", "odom", "cmd_vel", "teleop", "bumper")},
 }
+SWITCH_OF = {"gui": "gazebo.gui", "rviz": "rviz"}
 
 
 @dataclass(frozen=True)
@@ -74,8 +78,7 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
     overrides["learn"] = mode == "teach"
     if simulated:
         overrides["environment"] = given["sim"]
-    if "gui" in given:
-        overrides["gazebo.gui"] = given["gui"].lower() == "true"
+    overrides |= {key: given[name].lower() == "true" for name, key in SWITCH_OF.items() if name in given}
     if simulated or "use_sim_time" in given:
         overrides["use_sim_time"] = given.get("use_sim_time", "true").lower() == "true"
     sections = read_parameter_file(Path(given["params_file"]).expanduser()) if "params_file" in given else {}
@@ -96,12 +99,16 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
         nodes.append(
             NodeProcess(name, {key: checked.get(key, parameters[key]) for key in parameters}, {}, namespace)
         )
+    if given.get("panel", "").lower() == "true":  # it asks the other nodes for their settings
+        nodes.append(NodeProcess("panel", namespace=namespace))
     domain = int(given.get("domain", sim_domain()))
     environment = isolation(domain) if simulated else {}
     for node in nodes:
         if node.name == "gazebo":
             _require_gazebo(parse_parameters(node.parameters))
             environment |= gazebo_isolation(domain)
+        if node.name == "monitor" and node.parameters.get("rviz"):
+            rviz_command(shared)  # refuses if RViz could not open
     return Plan(nodes, environment, _advice(mode, shared, namespace, environment, file))
 
 
@@ -142,7 +149,7 @@ def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
             raise Refusal(f"there is no argument '{name}'; {suggestion(name, ARGUMENTS)}")
     if given.get("sim", "none") not in SIMULATORS:
         raise Refusal(f"sim cannot be '{given['sim']}'; {suggestion(given['sim'], SIMULATORS)}")
-    for name in ("use_sim_time", "gui"):
+    for name in ("use_sim_time", "panel", *SWITCH_OF):
         if given.get(name, "true").lower() not in ("true", "false"):
             raise Refusal(f"{name} must be true or false, not '{given[name]}'")
     if "gui" in given and given.get("sim") != "gazebo":
@@ -156,7 +163,7 @@ def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
 
 
 def _names(mode: str, given: Mapping[str, str]) -> list[str]:
-    names = [*NODES[mode], *SIMULATORS[given.get("sim", "none")]]
+    names = [*NODES[mode], "monitor", *SIMULATORS[given.get("sim", "none")]]
     if "nodes" not in given:
         return [name for name in names if name != "knowledge_base" or "knowledge_namespace" not in given]
     chosen = {name.strip() for name in given["nodes"].split(",")}
@@ -164,6 +171,8 @@ def _names(mode: str, given: Mapping[str, str]) -> list[str]:
         raise Refusal(f"`{mode}` has no node '{name}'; {suggestion(name, names)}")
     if "policy_executor" in chosen:
         chosen.add("watchdog")
+    if given.get("rviz", "").lower() == "true":
+        chosen.add("monitor")
     return [name for name in names if name in chosen]
 
 

@@ -46,6 +46,7 @@ class NodeSettings(Settings):
     critique_rate: float = setting(
         20.0, "Critiques taken from one teacher, averaged over ten seconds.", unit="Hz", low=0.1, high=10_000
     )
+    rviz: bool = setting(False, "Whether the monitor opens RViz.")
     topics: Topics = Topics()
     timeouts: Timeouts = Timeouts()
     simulator: SimulatorSettings = SimulatorSettings()

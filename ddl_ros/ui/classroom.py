@@ -46,13 +46,21 @@ class Classroom:
         self._critiques = client.node.create_publisher(msg.Critique, "ddl/critique", 1000)
         self._execute = ActionClient(client.node, Execute, "ddl/execute")
 
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+        return float(self._truths[-1].time)
+
+    def can_watch(self) -> bool:
+        """Whether the simulator and the executor can be reached."""
+        return bool(self._truths and self._execute.server_is_ready())
+
     def is_ready(self) -> bool:
-        """Whether the simulator, the recorder, the executor and the critique server can all be reached."""
+        """Whether the recorder and the critique server can be reached too."""
         return bool(
-            self._truths
+            self.can_watch()
             and self._teleop.get_subscription_count() >= 3
             and self._critiques.get_subscription_count()
-            and self._execute.server_is_ready()
         )
 
     def demonstrate(self, teacher: Teacher, rng: np.random.Generator) -> StopDemo.Response:

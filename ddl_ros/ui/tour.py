@@ -56,7 +56,7 @@ def tour(options: Namespace) -> None:
                 if ended := launched.ended():
                     raise Refusal(f"{', '.join(ended)} did not start")
                 print(f"Running, on this machine only: {', '.join(node.name for node in planned.nodes)}.")
-                _teach(client, classroom, scenario, options)
+                teach(client, classroom, scenario, options)
             except Refusal as refusal:
                 raise Refusal(f"{refusal}\nThe nodes' own words are in {log.name}.") from None
     print(f"\n{teacher_table(read_summary(file))}")
@@ -83,11 +83,16 @@ def _plan(options: Namespace, file: Path, domain: int) -> Plan:
     }
     planned = plan("teach", {**arguments, "teleop": TELEOP_TOPIC})
     extra = {**LOCKSTEP, "simulator.seed": options.seed}
-    nodes = [dataclasses.replace(node, parameters={**node.parameters, **extra}) for node in planned.nodes]
+    own = {"watchdog": {"use_sim_time": False}}  # hearing every step on /clock would be all its work
+    nodes = [
+        dataclasses.replace(node, parameters={**node.parameters, **extra, **own.get(node.name, {})})
+        for node in planned.nodes
+        if node.name != "monitor"
+    ]
     return dataclasses.replace(planned, nodes=nodes)
 
 
-def _teach(client: Client, classroom: Classroom, scenario: Scenario, options: Namespace) -> None:
+def teach(client: Client, classroom: Classroom, scenario: Scenario, options: Namespace) -> None:
     print("\n1. The scripted teachers demonstrate, on the teleop topic.")
     best_time = min(_demonstrations(classroom, scenario, options))
     for teacher in scenario.teachers:
@@ -95,7 +100,7 @@ def _teach(client: Client, classroom: Classroom, scenario: Scenario, options: Na
             print(f"   {RemoteWriter(client).append(Enrolment(teacher=teacher.name)).text}, to critique only")
 
     print("\n2. The robot drives by all their pairs alike.")
-    before = _trials(classroom, options.trials)
+    before = trials(classroom, options.trials)
 
     print("\n3. They watch it drive, and send their critiques to ddl/critique.")
     critics = [Critic(teacher, scenario, best_time) for teacher in scenario.teachers]
@@ -116,7 +121,7 @@ def _teach(client: Client, classroom: Classroom, scenario: Scenario, options: Na
         print(f"{_line(result)}; {len(answers):2} critiques made {changes} changes", flush=True)
 
     print("\n4. The robot drives by what it has learnt.")
-    after = _trials(classroom, options.trials)
+    after = trials(classroom, options.trials)
     print(f"\n{'':6}  reached the goal  contacts a run  guard brakings a run  duration")
     print(f"before  {before}\nafter   {after}")
 
@@ -138,7 +143,7 @@ def _demonstrations(classroom: Classroom, scenario: Scenario, options: Namespace
     return means
 
 
-def _trials(classroom: Classroom, count: int) -> str:
+def trials(classroom: Classroom, count: int) -> str:
     """Evaluation runs, summed up as a row of the table. Duration is of the runs that reach the goal."""
     results, durations = [], []
     for _ in range(count):

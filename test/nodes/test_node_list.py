@@ -42,6 +42,7 @@ def test_teaching_starts_the_four_nodes_and_the_watchdog_in_the_robots_own_domai
         "demo_recorder",
         "policy_executor",
         "watchdog",
+        "monitor",
     ]
     assert planned.environment == {}
 
@@ -49,7 +50,7 @@ def test_teaching_starts_the_four_nodes_and_the_watchdog_in_the_robots_own_domai
 def test_driving_needs_no_knowledge_base_and_goes_by_how_the_file_was_taught_but_keeps_its_guard(taught):
     planned = plan("drive", {"knowledge": taught})
     settings = settings_of(planned)
-    assert names(planned) == ["policy_executor", "watchdog"]
+    assert names(planned) == ["policy_executor", "watchdog", "monitor"]
     assert (settings.learn, settings.method, settings.guard.enabled) == (False, "paper", True)
     assert (settings.robot.radius, settings.robot.max_speed) == (0.3, 0.31)
 
@@ -92,6 +93,12 @@ def test_the_nodes_can_be_spread_over_machines_and_the_executor_keeps_its_watchd
     assert "knowledge_base" not in names(plan("teach", {"knowledge_namespace": "/"}))
 
 
+def test_a_missing_rviz_is_refused_on_whichever_machine_is_to_open_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
+    with pytest.raises(Refusal, match=r"apt install ros-\w+-rviz2"):
+        plan("teach", {"rviz": "true", "nodes": "demo_recorder"})
+
+
 def test_an_argument_overrides_a_nodes_section_which_overrides_that_for_all(tmp_path):
     text = (
         f"{ALL}    robot: {{radius: 0.3, max_speed: 1}}\n    topics.scan: a\n"
@@ -131,6 +138,7 @@ def test_a_mistake_in_the_parameter_file_is_refused_by_name(tmp_path, text, word
         ({"sim": "built-in"}, "did you mean 'builtin'"),
         ({"robot": "turtlebot5"}, "did you mean 'turtlebot4'"),
         ({"sim": "builtin", "gui": "false"}, "add sim:=gazebo"),
+        ({"rviz": "yes"}, "rviz must be true or false"),
         ({"use_sim_time": "maybe"}, "true or false"),
         ({"sim": "builtin", "domain": "-1"}, "from 0 to 232"),
         ({"scenario": "school_run"}, "add sim:=builtin"),

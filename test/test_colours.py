@@ -1,6 +1,6 @@
 import re
 
-from ddl_ros.ui.colours import NOBODY, teacher_colours
+from ddl_ros.colours import NOBODY, teacher_colours
 
 
 def test_a_large_class_gets_distinct_colours_and_a_newcomer_changes_nobodys():

@@ -1,0 +1,119 @@
+"""What the monitor hears of the robot and of the other nodes, for as long as someone is looking."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Empty
+
+from ddl_ros.colours import teacher_colours
+from ddl_ros.errors import Refusal
+from ddl_ros.msg import Reputations, RunState, Status
+from ddl_ros.nodes import health
+from ddl_ros.nodes.client import LATCHED
+from ddl_ros.nodes.endpoints import silence_of
+from ddl_ros.nodes.health import Health, Level, Pulse
+from ddl_ros.nodes.sensor_topics import BumperTopic, sensor_qos
+from ddl_ros.nodes.settings import NodeSettings
+from ddl_ros.nodes.surroundings import published_topics
+from ddl_ros.nodes.trail import Trail
+from ddl_ros.paths import knowledge_path
+from ddl_ros.perception.topics import ODOMETRY, SCAN
+from ddl_ros.store.database import read_summary
+
+COUNTS = ("method", "pairs", "demonstrations", "runs", "critiques")
+
+
+class Watch:
+    def __init__(self, node: Node, settings: NodeSettings) -> None:
+        self._node, self._settings, topics = node, settings, settings.topics
+        self.run, self.trail = RunState(), Trail()
+        self.colours: dict[str, str] = {}
+        self.frames = ("odom", "base_link")
+        self.bumper = BumperTopic(node, topics, time.monotonic)
+        self._scans, self._odometry, self._heartbeat, self._statuses = (
+            Pulse(time.monotonic()) for _ in range(4)
+        )
+        self._contents = health.AWAITED
+        self._marked = False
+
+        node.create_subscription(LaserScan, topics.scan, self._on_scan, sensor_qos(10), raw=True)
+        node.create_subscription(Odometry, topics.odom, self._on_odometry, sensor_qos(10))
+        node.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
+        node.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
+        if settings.learn:
+            named = settings.knowledge_name
+            node.create_subscription(Status, named("ddl/status"), self._on_status, LATCHED)
+            node.create_subscription(Reputations, named("ddl/reputations"), self._on_reputations, LATCHED)
+        else:
+            self._read(knowledge_path(settings.knowledge, settings.environment))
+
+    def health(self) -> dict[str, Health]:
+        now, topics = time.monotonic(), self._settings.topics
+        return {
+            "lidar": self._sensor(self._scans, topics.scan, SCAN.types, "scan", Level.ERROR),
+            "odometry": self._sensor(self._odometry, topics.odom, ODOMETRY.types, "odom", Level.WARN),
+            "bumper": health.bumper_health(self.bumper.found, self.bumper.flaw),
+            "knowledge": self._knowledge(now),
+            "run": self._run(now),
+        }
+
+    def _read(self, file: Path) -> None:
+        try:
+            summary = read_summary(file)
+        except Refusal as refusal:  # the executor has its own copy, and drives on
+            self._contents = Health(Level.WARN, str(refusal))
+            return
+        self._contents = health.knowledge_health({"file": file, **{key: summary[key] for key in COUNTS}})
+        self.colours = teacher_colours(teacher["name"] for teacher in summary["teachers"])
+
+    def _sensor(self, pulse: Pulse, topic: str, types: Sequence[str], argument: str, level: Level) -> Health:
+        name = self._node.resolve_topic_name(topic)
+
+        def why() -> str:
+            return silence_of(name, types, argument, published_topics(self._node))
+
+        return health.sensor_health(pulse, time.monotonic(), name, level, why)
+
+    def _knowledge(self, now: float) -> Health:
+        expected = self._settings.learn and not self._statuses.is_awaited(now)
+        if expected and not self._node.count_publishers(self._settings.knowledge_name("ddl/status")):
+            return Health(Level.ERROR, "knowledge_base is not running")
+        return self._contents
+
+    def _run(self, now: float) -> Health:
+        if self._heartbeat.is_awaited(now):
+            return health.AWAITED
+        return health.run_health(
+            self.run if self._node.count_publishers("ddl/run") else None, self._heartbeat, now
+        )
+
+    def _on_scan(self, _: bytes) -> None:
+        self._scans.heard(time.monotonic())
+
+    def _on_odometry(self, odometry: Odometry) -> None:
+        self._odometry.heard(time.monotonic())
+        self.frames = (odometry.header.frame_id or self.frames[0], odometry.child_frame_id or self.frames[1])
+
+    def _on_contact(self, _: Empty) -> None:
+        self._marked = True
+
+    def _on_run(self, state: RunState) -> None:
+        self._heartbeat.heard(time.monotonic())
+        touching, self._marked = bool(self.bumper.touching()) or self._marked, False
+        if state.id != self.trail.run:
+            self.trail, touching = Trail(state.id), False  # what was touched before the run does not count
+        self.trail.follow(state, touching)
+        self.run = state
+
+    def _on_status(self, status: Status) -> None:
+        self._statuses.heard(time.monotonic())
+        self._contents = health.knowledge_health({key: getattr(status, key) for key in ("file", *COUNTS)})
+
+    def _on_reputations(self, reputations: Reputations) -> None:
+        self.colours = teacher_colours(each.teacher for each in reputations.teachers)
