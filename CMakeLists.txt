@@ -19,7 +19,7 @@ install(DIRECTORY config launch worlds DESTINATION share/${PROJECT_NAME} PATTERN
 
 install(PROGRAMS scripts/ddl DESTINATION bin)
 install(PROGRAMS scripts/ddl DESTINATION lib/${PROJECT_NAME})
-foreach(node critique_server demo_recorder knowledge_base policy_executor simulator watchdog)
+foreach(node critique_server demo_recorder gazebo knowledge_base monitor policy_executor simulator watchdog)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 
