@@ -114,7 +114,7 @@ def reputations(standings: Sequence[Standing], runs: int, colours: Mapping[str, 
             [*after], values, where="post", color=colours[each.name], linewidth=2 if runs < CROWDED else 1
         )
     axes.set(xlabel="Run", ylabel="Reputation", xlim=(0, runs), ylim=(-0.05 * top, 1.05 * top))
-    axes.text(0.01 * runs, 0, "silenced", color=ALERT, va="center")
+    axes.text(runs, 0, "  silenced", color=ALERT, va="center")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(axis="y", alpha=0.25)
     return picture_of(figure, "Each teacher's reputation after each run")

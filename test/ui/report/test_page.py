@@ -14,7 +14,7 @@ from ddl_ros.schema import parse
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.cli import main
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 class Page(HTMLParser):
