@@ -16,10 +16,11 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY ddl_ros/ DESTINATION ${python_dir}/${PROJECT_NAME}
   PATTERN __pycache__ EXCLUDE PATTERN "*.pyc" EXCLUDE)
 install(DIRECTORY config launch worlds DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(FILES plugin.xml DESTINATION share/${PROJECT_NAME})
 
 install(PROGRAMS scripts/ddl DESTINATION bin)
 install(PROGRAMS scripts/ddl DESTINATION lib/${PROJECT_NAME})
-foreach(node critique_server demo_recorder gazebo knowledge_base monitor policy_executor simulator watchdog)
+foreach(node critique_server demo_recorder gazebo knowledge_base monitor panel policy_executor simulator watchdog)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 

@@ -18,6 +18,7 @@ LIBRARIES = [
     "numba",
     "numpy",
     "Pillow",
+    "PyQt5==5.15.11",  # 5.15.13 often crashes at start
     "PyYAML",
     "rosbags>=0.11,<0.12",
     "scikit-learn",

@@ -1,6 +1,15 @@
+import contextlib
+
 import pytest
 
 from ddl_ros.nodes.isolation import isolation, spare_domain
+
+# Without Qt's system libraries, pytest-qt would keep every test from running.
+with contextlib.suppress(ImportError):
+    import PyQt5.QtWidgets  # noqa: F401
+    import pytestqt  # noqa: F401
+
+    pytest_plugins = ["pytestqt.plugin"]
 
 
 @pytest.fixture(autouse=True)

@@ -23,6 +23,7 @@ class CommandTopics:
     """Sends commands, hears a teacher's, or both. Call `survey` now and then, to follow the graph.
 
     `on_teleop` is told each command that is heard, and whether it bears our mark on a shared topic.
+    What is sent without `marked` is a teacher's teleop like any other.
     """
 
     def __init__(
@@ -31,6 +32,7 @@ class CommandTopics:
         topics: Topics,
         sends: bool,
         on_teleop: Callable[[Command, bool], None] | None = None,
+        marked: bool = True,
     ) -> None:
         self._node, self._sends, self._on_teleop = node, sends, on_teleop
         self._cmd_vel, self._teleop = topics.cmd_vel, topics.teleop or topics.cmd_vel
@@ -46,7 +48,7 @@ class CommandTopics:
         self._stamped = TwistStamped()
         self._stamped.header.frame_id = "base_link"
         twist = self._stamped.twist
-        twist.linear.z, twist.angular.x, twist.angular.y = MARK
+        twist.linear.z, twist.angular.x, twist.angular.y = MARK if marked else ZERO
         self.survey()
 
     def send(self, command: Command) -> None:

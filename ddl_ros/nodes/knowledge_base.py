@@ -18,6 +18,7 @@ from ddl_ros.nodes.address import address_file, leave_address
 from ddl_ros.nodes.chunks import Inbox
 from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.contents import in_words
+from ddl_ros.nodes.history_service import HistoryService
 from ddl_ros.nodes.intake import take_in
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.runner import describe, run_node
@@ -43,6 +44,7 @@ class KnowledgeBase(Node):
         self._inbox, self._started = Inbox(), time.time()
         self.create_service(AppendEntry, "ddl/append", self._on_append)
         self.create_service(FetchChanges, "ddl/fetch", self._on_fetch)
+        HistoryService(self, self._file)
         self._status = self.create_publisher(Status, "ddl/status", LATCHED)
         self._reputations = self.create_publisher(Reputations, "ddl/reputations", LATCHED)
         self._announce()

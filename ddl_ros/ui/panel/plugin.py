@@ -1,0 +1,23 @@
+"""The panel as an rqt plugin: `rqt --standalone ddl_ros [--args --teacher NAME --participant]`."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from rqt_gui_py.plugin import Plugin
+
+from ddl_ros.ui.panel.arguments import add_panel_options, panel_options
+from ddl_ros.ui.panel.widgets.panel import Panel
+
+
+class PanelPlugin(Plugin):
+    def __init__(self, context: Any) -> None:
+        super().__init__(context)
+        parser = ArgumentParser(prog="rqt --standalone ddl_ros --args")
+        add_panel_options(parser)
+        parser.set_defaults(namespace=context.node.get_namespace())
+        self._panel = Panel(**panel_options(parser.parse_args(context.argv())))
+        context.add_widget(self._panel)
+        self._panel.setFocus()
+
+    def shutdown_plugin(self) -> None:
+        self._panel.shut_down()

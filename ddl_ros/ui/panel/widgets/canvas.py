@@ -1,0 +1,88 @@
+"""What the panel's drawn widgets share. Points on the screen are complex numbers, in pixels."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ddl_ros.arrays import Array
+from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtGui, QtWidgets
+from ddl_ros.ui.panel.widgets.style import BAD, MUTED
+
+
+class Canvas(QtWidgets.QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._showing: object = None
+
+    def update_for(self, *state: object) -> None:
+        """Draw again, unless this is the state that was drawn last."""
+        if state != self._showing:
+            self._showing = state
+            self.update()
+
+    def draw(self, brush: Brush) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, _: Any) -> None:
+        with Brush(self) as brush:
+            self.draw(brush)
+
+
+class Brush:
+    def __init__(self, surface: Any) -> None:
+        self.painter = QtGui.QPainter(surface)
+        self.painter.setRenderHint(QtGui.QPainter.Antialiasing)
+        font = self.painter.font()
+        font.setPixelSize(11)
+        self.painter.setFont(font)
+
+    def __enter__(self) -> Brush:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.painter.end()
+
+    def line(self, points: Array | list[complex], colour: str, width: float = 1) -> None:
+        self._pen(colour, width)
+        self.painter.drawPolyline(_polygon(points))
+
+    def dots(self, points: Array | list[complex], colour: str, width: float) -> None:
+        self._pen(colour, width)
+        self.painter.drawPoints(_polygon(points))
+
+    def shape(self, points: Array | list[complex], fill: str, outline: str = "") -> None:
+        self._pen(outline or "transparent", 1.5)
+        self.painter.setBrush(QtGui.QColor(fill))
+        self.painter.drawPolygon(_polygon(points))
+
+    def box(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
+        self.painter.fillRect(QtCore.QRectF(left, top, right - left, bottom - top), QtGui.QColor(colour))
+
+    def cross(self, at: complex, size: float = 4) -> None:
+        """The mark of a contact."""
+        for arm in (size + size * 1j, size - size * 1j):
+            self.line([at - arm, at + arm], BAD, 2.2)
+
+    def text(self, at: complex, words: str, colour: str = MUTED, anchor: float = 0) -> float:
+        """`anchor` is 0 if `at` is the middle of its left edge, and 1 for the right. Returns its width."""
+        metrics = self.painter.fontMetrics()
+        width = float(metrics.horizontalAdvance(words))
+        self._pen(colour, 1)
+        self.painter.drawText(
+            QtCore.QPointF(at.real - anchor * width, at.imag + metrics.capHeight() / 2), words
+        )
+        return width
+
+    def _pen(self, colour: str, width: float) -> None:
+        self.painter.setPen(QtGui.QPen(QtGui.QColor(colour), width, Qt.SolidLine, Qt.RoundCap, Qt.RoundJoin))
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20 and so on, scaled as needed, that is at least this much."""
+    power = 10.0 ** math.floor(math.log10(max(least, 1e-3)))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+
+
+def _polygon(points: Array | list[complex]) -> Any:
+    return QtGui.QPolygonF([QtCore.QPointF(point.real, point.imag) for point in points])

@@ -1,0 +1,44 @@
+"""Every critique with its answer. One can be retracted, and restored."""
+
+from __future__ import annotations
+
+from ddl_ros.nodes.history_rows import CritiqueRow
+from ddl_ros.ui.panel.model.session import Session
+from ddl_ros.ui.panel.model.wording import said, sentence, where
+from ddl_ros.ui.panel.widgets.history_tab import UndoableTab
+from ddl_ros.ui.panel.widgets.parts import row, text_box, write
+from ddl_ros.ui.panel.widgets.table import Column, Table
+
+
+class CritiquesTab(UndoableTab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "critique", "Retract")
+        columns = [
+            Column("Run", 42, lambda critique: critique.run),
+            self._teacher_column(104),
+            Column("Said", 86, lambda critique: "Retracted" if self._is_void(critique) else said(critique)),
+            Column("About", 60, where),
+        ]
+        self.table = Table(columns, is_void=self._is_void)
+        self.answer = text_box(lines=4)
+        self.fill((self.table, 1), row((self.answer, 1), self.undo))
+
+    def _fill_in(self) -> None:
+        self.table.show_items(list(self._logbook.critiques.values()))
+
+    def _follow(self) -> None:
+        super()._follow()
+        critique = self.table.picked
+        write(self.answer, self._story(critique) if critique else "Pick a critique to read what it changed.")
+
+    def _is_void(self, critique: CritiqueRow) -> bool:
+        return self._logbook.is_aside("critique", critique.number)
+
+    def _story(self, critique: CritiqueRow) -> str:
+        plain = "It takes effect when its run ends." if critique.pending else "It is recorded."
+        lines = [
+            f"Retracted, so it no longer counts. It said: {said(critique)}." * self._is_void(critique),
+            sentence(critique.answer or plain),
+            critique.comment and f"Comment: {critique.comment}",
+        ]
+        return "\n".join(filter(None, lines))

@@ -1,0 +1,71 @@
+"""The first two steps of teaching: a demonstration, and a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ddl_ros.ui.panel.model.session import Session
+from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
+from ddl_ros.ui.panel.widgets.qt import Qt, QtWidgets
+
+SLOWEST = 5  # cm/s
+
+
+class DemonstrationCard(Card):
+    def __init__(self, session: Session, focus_view: Callable[[], None]) -> None:
+        super().__init__()
+        self._session = session
+        self.record = button("Record", session.record, "main")
+        self.record.clicked.connect(lambda: focus_view())
+        self.keep = button("Keep", lambda: session.end_recording(discard=False), "good")
+        self.discard = button("Discard", lambda: session.end_recording(discard=True))
+        self.speed = QtWidgets.QSlider(Qt.Horizontal, focusPolicy=Qt.TabFocus, accessibleName="Driving speed")
+        self.speed.setRange(SLOWEST, round(100 * session.keyboard.top_speed))
+        self.speed.setValue(round(100 * session.keyboard.speed))
+        self.speed.valueChanged.connect(lambda value: setattr(session.keyboard, "wanted_speed", value / 100))
+        self._speed, self.hint = label(role="hint", wraps=False), label(role="hint")
+        self._speed.setFixedWidth(100)
+        self.hint.setFixedHeight(32)
+        buttons = row((self.record, 1), (self.keep, 1), (self.discard, 1))
+        self.fill(label("1  Show the way", "title"), buttons, row(self._speed, (self.speed, 1)), self.hint)
+
+    def refresh(self) -> None:
+        session, why_not = self._session, self._session.why_not_record()
+        self.record.setEnabled(not why_not)
+        self.keep.setEnabled(session.is_recording)
+        self.discard.setEnabled(session.is_recording)
+        self.speed.setMaximum(round(100 * session.keyboard.top_speed))
+        self._speed.setText(f"Speed {session.keyboard.speed:.2f} m/s")
+        if session.is_recording:
+            self.hint.setText("Drive to the goal with the arrow keys, then press Keep.")
+        else:
+            self.hint.setText(
+                f"{why_not}." if why_not else "Record yourself driving from the start to the goal."
+            )
+
+
+class RunCard(Card):
+    def __init__(self, session: Session, focus_view: Callable[[], None]) -> None:
+        super().__init__()
+        self._session = session
+        self.run = button("Run", session.run, "main")
+        self.run.clicked.connect(lambda: focus_view())
+        self.contact = button("It bumped  (C)", session.mark_contact)
+        self._progress = QtWidgets.QProgressBar(textVisible=False, maximum=100)
+        self.hint = label(role="hint", wraps=False)
+        self.fill(
+            label("2  Let it drive", "title"),
+            row((self.run, 1), (self.contact, 1)),
+            self._progress,
+            self.hint,
+        )
+
+    def refresh(self) -> None:
+        situation, why_not = self._session.situation, self._session.why_not_run()
+        self.run.setEnabled(not why_not)
+        self.contact.setEnabled(situation.is_running)
+        self._progress.setValue(round(100 * situation.run.progress) if situation.is_running else 0)
+        if situation.is_running:
+            self.hint.setText(f"{situation.run.progress:.0%} of the way.")
+        else:
+            self.hint.setText(f"{why_not}." if why_not else "The robot moves as soon as you press.")

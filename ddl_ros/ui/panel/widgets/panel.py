@@ -1,0 +1,113 @@
+"""The whole panel: one widget, for rqt or for a window of its own."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from ddl_ros.ui.panel.link.ros_link import RosLink
+from ddl_ros.ui.panel.model.problems import problems_of
+from ddl_ros.ui.panel.model.session import Session
+from ddl_ros.ui.panel.widgets.critique_card import CritiqueCard
+from ddl_ros.ui.panel.widgets.critiques_tab import CritiquesTab
+from ddl_ros.ui.panel.widgets.demonstrations_tab import DemonstrationsTab
+from ddl_ros.ui.panel.widgets.driving_cards import DemonstrationCard, RunCard
+from ddl_ros.ui.panel.widgets.header import Header
+from ddl_ros.ui.panel.widgets.parts import column, label, row
+from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtGui, QtWidgets
+from ddl_ros.ui.panel.widgets.reputations_tab import ReputationsTab
+from ddl_ros.ui.panel.widgets.runs_tab import RunsTab
+from ddl_ros.ui.panel.widgets.stage import Stage
+from ddl_ros.ui.panel.widgets.style import SHEET
+
+TICK = 50  # ms; also the rate at which held keys are sent
+SIZE = (1280, 760)
+WELCOME = "Answers from the robot appear here."
+
+
+class Panel(QtWidgets.QFrame):
+    """It opens no dialog, so that the stop is always within reach. End it with `shut_down`, or by closing."""
+
+    def __init__(self, teacher: str = "", participant: bool = False, namespace: str = "") -> None:
+        super().__init__(objectName="panel", windowTitle="Teaching Panel", styleSheet=SHEET)
+        if sys.excepthook is sys.__excepthook__:  # PyQt would abort on an error, and leave the robot driving
+            sys.excepthook = traceback.print_exception
+        self._link = RosLink(namespace)
+        self.session = session = Session(self._link, teacher, participant)
+        self.header, self.stage = Header(session), Stage(session)
+        self.demonstrate = DemonstrationCard(session, self.setFocus)
+        self.run, self.critique = RunCard(session, self.setFocus), CritiqueCard(session)
+        self.runs, self.demonstrations = RunsTab(session), DemonstrationsTab(session)
+        self.critiques, self.reputations = (
+            CritiquesTab(session),
+            None if participant else ReputationsTab(session),
+        )
+        self.problems, self.notice = label(role="problems"), label(role="notice")
+        self._lay_out(participant)
+        self.setFocusProxy(self.stage.view)
+        self.critique.comment.returnPressed.connect(self.setFocus)
+        keys = {key: each.click for key, each in {**self.critique.keys, "C": self.run.contact}.items()}
+        for key, action in {**keys, "Space": session.stop, "Esc": session.stop}.items():
+            self._bind(key, action)
+        self._timer = QtCore.QTimer(self, interval=TICK, timeout=self._tick)
+        self._timer.start()
+        self._link.start(session)
+        self._tick()
+        self.setFocus()
+
+    def sizeHint(self) -> Any:
+        return QtCore.QSize(*SIZE)
+
+    def closeEvent(self, _: Any) -> None:
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        """Stops the robot if this panel has it moving, by keys or by a run that it started."""
+        self._timer.stop()
+        self.session.keyboard.release_all()
+        self._link.close()
+
+    def _lay_out(self, participant: bool) -> None:
+        steps = QtWidgets.QScrollArea(widgetResizable=True, focusPolicy=Qt.NoFocus)
+        steps.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        steps.setWidget(QtWidgets.QWidget(objectName="column"))
+        steps.widget().setLayout(column(self.demonstrate, self.run, self.critique, None))
+        steps.setFixedWidth(280)
+        mine = "Your {}" if participant else "{}"
+        upper = _tabs({"Runs": self.runs, mine.format("demonstrations"): self.demonstrations})
+        lower = _tabs({mine.format("critiques"): self.critiques, "Reputations": self.reputations})
+        middle = row(steps, (self.stage, 1), column((upper, 1), (lower, 1)))
+        self.setLayout(column(self.header, self.problems, (middle, 1), self.notice))
+        self.layout().setContentsMargins(10, 8, 10, 8)
+        self._parts = [self.header, self.stage, self.demonstrate, self.run, self.critique]
+        self._parts += filter(None, (self.runs, self.demonstrations, self.critiques, self.reputations))
+
+    def _bind(self, key: str, action: Callable[[], None]) -> None:
+        """Keys belong to the panel that has the focus, and not to others in the same window."""
+        shortcut = QtWidgets.QShortcut(QtGui.QKeySequence(key), self, autoRepeat=False)
+        shortcut.setContext(Qt.WidgetWithChildrenShortcut)
+        shortcut.activated.connect(action)
+
+    def _tick(self) -> None:
+        self._link.deliver()
+        self.session.tick()
+        for part in self._parts:
+            part.refresh()
+        situation, notice = self.session.situation, self.session.notice
+        self.problems.setText("\n".join(problems_of(situation.sighting)))
+        self.problems.setVisible(bool(self.problems.text()))
+        self.notice.setText(notice.text or WELCOME)
+        if self.notice.objectName() != (role := "notice" if notice.good else "refusal"):
+            self.notice.setObjectName(role)
+            self.notice.style().polish(self.notice)
+
+
+def _tabs(pages: dict[str, Any]) -> Any:
+    tabs = QtWidgets.QTabWidget(focusPolicy=Qt.TabFocus)
+    tabs.setFixedWidth(384)
+    for title, page in pages.items():
+        if page:
+            tabs.addTab(page, title.capitalize())
+    return tabs

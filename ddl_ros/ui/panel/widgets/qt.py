@@ -1,0 +1,15 @@
+"""Qt, through ROS's python_qt_binding where there is one. It has no wheel for ROS 2, but PyQt5 has."""
+
+from ddl_ros.errors import Refusal
+
+try:
+    from python_qt_binding import QtCore, QtGui, QtWidgets
+except ImportError:
+    try:
+        from PyQt5 import QtCore, QtGui, QtWidgets
+    except ImportError as error:
+        raise Refusal(f"Qt cannot be loaded ({error}); docs/panel.md lists what it needs") from None
+
+Qt = QtCore.Qt
+
+__all__ = ["Qt", "QtCore", "QtGui", "QtWidgets"]
