@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from ddl_ros.errors import Refusal
@@ -19,11 +20,13 @@ from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.launcher import Launched
 from ddl_ros.ui.panel.widgets.panel import Panel
 from ddl_ros.ui.panel.widgets.qt import QtWidgets
+from ddl_ros.ui.report.places import teachers_of
 
 PATIENCE = 180.0  # s
 
 
-def teach(file: Path, name: str, runs: int, seed: int) -> None:
+def teach(file: Path, name: str, runs: int, seed: int) -> int:
+    """Returns the number of the run whose driving is shared most evenly."""
     scenario = load_scenario(name)
     session = Session(scenario, settings_of(scenario), seed, show(scenario, seed))
     for _ in range(runs):
@@ -32,6 +35,8 @@ def teach(file: Path, name: str, runs: int, seed: int) -> None:
         for entry in session.record:
             scripted = {"teacher": f"{entry.teacher} (scripted)"} if hasattr(entry, "teacher") else {}
             knowledge.append(dataclasses.replace(entry, **scripted))
+    drivers = [teachers_of(session.knowledge, run.pairs) for run in session.knowledge.history.runs]
+    return 1 + int(np.argmin([np.unique(each, return_counts=True)[1].max() / len(each) for each in drivers]))
 
 
 def wait_for(condition, what: str) -> None:
@@ -43,13 +48,13 @@ def wait_for(condition, what: str) -> None:
         time.sleep(0.02)
 
 
-def pose(panel: Panel) -> None:
-    """Look at the latest run, and critique a stretch of it."""
+def pose(panel: Panel, run: int) -> None:
+    """Look at a run, and critique a stretch of it."""
     session, situation, review = panel.session, panel.session.situation, panel.session.review
     wait_for(lambda: len(situation.sighting.nodes) == 5 and len(situation.trail.scene.scan), "the nodes")
     wait_for(lambda: situation.teachers and situation.logbook.runs, "the history")
     session.pick_teacher(situation.teachers[1])
-    review.show("run", len(situation.logbook.runs))
+    review.show("run", run)
     wait_for(lambda: review.playback, "the run")
     review.select((0.42 * review.cursor, 0.55 * review.cursor))
     review.scrub(review.stretch[1])
@@ -68,7 +73,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, spare_domain() as domain:
         file = Path(folder, "school.ddl")
-        teach(file, "school_run", options.runs, options.seed)
+        run = teach(file, "school_run", options.runs, options.seed)
         planned = plan("teach", {"sim": "builtin", "knowledge": str(file), "domain": str(domain)})
         os.environ.update(planned.environment, QT_QPA_PLATFORM="offscreen", ROS_HOME=folder)
         application = QtWidgets.QApplication([])
@@ -77,7 +82,7 @@ def main() -> None:
             try:
                 panel.resize(panel.sizeHint())
                 panel.show()
-                pose(panel)
+                pose(panel, run)
                 panel.grab().save(f"{folder}/panel.png")
             finally:
                 panel.close()

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import time
-from array import array
 from collections.abc import Mapping
 from typing import Any
 
-from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.srv import GetParameters, ListParameters
-from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
@@ -18,6 +15,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.diagnosis import Examination, Topic
+from ddl_ros.nodes.parameters import plain_value
 from ddl_ros.nodes.readings import scan_of
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
 from ddl_ros.nodes.settings import parse_parameters
@@ -87,5 +85,4 @@ def _executor_parameters(client: Client) -> dict[str, Any]:
         name for name in listed.result.names if name.startswith(("robot.", "topics.", "timeouts.", "use_"))
     ]
     values = client.call(GetParameters, "policy_executor/get_parameters", GetParameters.Request(names=names))
-    plain = (Parameter.from_parameter_msg(ParameterMessage(value=value)).value for value in values.values)
-    return {name: list(v) if isinstance(v, array) else v for name, v in zip(names, plain, strict=True)}
+    return dict(zip(names, map(plain_value, values.values), strict=True))

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+from array import array
+from typing import Any
 
+from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.settings import NodeSettings, allowed_values, parse_parameters
@@ -37,3 +41,9 @@ def declare_settings(node: Node, *keys: str) -> NodeSettings:
             value = list(value) if isinstance(value, tuple) else value
             node.declare_parameter(name, value, descriptor, ignore_override=True)
     return settings
+
+
+def plain_value(message: Any) -> Any:
+    """What a ParameterValue from another node holds, in the form that `parse_parameters` takes."""
+    value = Parameter.from_parameter_msg(ParameterMessage(value=message)).value
+    return list(value or ()) if value is None or isinstance(value, array) else value

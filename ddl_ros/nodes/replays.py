@@ -56,7 +56,7 @@ class Replays:
             teachers, positions = np.unique(names, return_inverse=True)
             drivers, events = positions[used], (drive.times[drive.contacts], drive.times[drive.interventions])
         elif isinstance(drive, Demonstration) and participant in ("", drive.teacher):
-            teachers, drivers = np.array([drive.teacher]), np.zeros(len(drive))
+            teachers, drivers = np.array([drive.teacher]), np.zeros(len(drive), int)
             velocities, events = drive.commands, (np.zeros(0), np.zeros(0))
             if drive.velocities is not None and np.nan_to_num(drive.velocities).any():
                 velocities = np.where(np.isfinite(drive.velocities), drive.velocities, velocities)

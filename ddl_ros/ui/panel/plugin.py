@@ -19,5 +19,14 @@ class PanelPlugin(Plugin):
         context.add_widget(self._panel)
         self._panel.setFocus()
 
+    def restore_settings(self, _: Any, instance_settings: Any) -> None:
+        """rqt's first window is small. From then on it keeps the size that the user gave it."""
+        if not instance_settings.contains("opened"):
+            window = self._panel.window()
+            window.resize(window.size().expandedTo(self._panel.sizeHint()))
+
+    def save_settings(self, _: Any, instance_settings: Any) -> None:
+        instance_settings.set_value("opened", True)
+
     def shutdown_plugin(self) -> None:
         self._panel.shut_down()

@@ -84,8 +84,9 @@ class Connection:
         while (self.teaching.pending or self.knowledge.pending) and time.monotonic() < deadline:
             self._client.executor.spin_once(timeout_sec=0.05)
         time.sleep(DELIVERY)
-        for side in filter(None, (self.robot, self.knowledge)):
-            self._destroy(side.node)
+        self._destroy(self.knowledge.node)
+        if self.robot:
+            self._destroy(self.robot.node)
 
     def _follow_settings(self, nodes: set[str]) -> None:
         executor, recorder, server = (parameters.values for parameters in self._parameters.values())

@@ -38,7 +38,8 @@ class KnowledgeSide:
         self._cursor = FetchHistory.Request(participant=participant)
         self._is_behind = False
         self._wanted: tuple[str, int, Callable[[bytes | str], None]] | None = None
-        self._asked, self._data = self._wanted, b""
+        self._asked: object = None
+        self._data = b""
         node.create_subscription(Status, name("ddl/status"), lambda _: self._catch_up(), LATCHED)
         node.create_subscription(
             Reputations,

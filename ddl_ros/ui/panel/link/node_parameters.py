@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from array import array
 from typing import Any
 
-from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.node import Node
-from rclpy.parameter import Parameter
 
+from ddl_ros.nodes.parameters import plain_value
 from ddl_ros.nodes.requests import Requests
 
 WANTED = ("robot.", "topics.", "learn", "use_sim_time", "knowledge_namespace")
@@ -43,8 +41,3 @@ class NodeParameters:
             self.forget()
             return
         self.values = dict(zip(self._names, map(plain_value, response.values), strict=True))
-
-
-def plain_value(message: Any) -> Any:
-    value = Parameter.from_parameter_msg(ParameterMessage(value=message)).value
-    return list(value or ()) if value is None or isinstance(value, array) else value

@@ -38,13 +38,13 @@ def problems_of(seen: Sighting) -> list[str]:
         return []
     if not seen.nodes:
         return [
-            f"No session was found (looked in {seen.place}). Start one with `ddl teach`. For a simulation, "
-            "first run the `export` line that it printed, and then open this panel from that terminal."
+            f"No session was found (looked in {seen.place}). Start one with: ddl teach\n"
+            'For a simulation, first run the "export" line that it prints, and open this panel from there.'
         ]
     needed = LOSSES if seen.teaching else DRIVING_NODES
     problems = [f"{LOSSES[node]}: {node} is not running." for node in needed if node not in seen.nodes]
     if not seen.teaching:
-        problems.append("This robot was started to drive only. To teach it, start it with `ddl teach`.")
+        problems.append("This robot was started to drive only. To teach it, start it with: ddl teach")
     if seen.lidar:
         problems.append(f"The robot cannot see: {seen.lidar}. Is its lidar on?")
     if seen.base:

@@ -17,6 +17,7 @@ from ddl_ros.ui.panel.model.review import Review
 from ddl_ros.ui.panel.model.situation import Situation
 from ddl_ros.ui.panel.model.wording import sentence
 
+NO_NODE = "Not available just now"
 NO_TEACHER = "Pick or add a teacher first"
 FIRST_MOMENT = 0.01  # s; a moment of 0 would mean the whole run
 
@@ -196,7 +197,7 @@ class Session:
     def why_not_critique(self) -> str:
         situation, target = self.situation, self.target
         if not situation.has("critique_server"):
-            return "Waiting for critique_server"
+            return NO_NODE
         if not target:
             return "Pick a run to critique" if situation.logbook.runs else "There has been no run yet"
         if (situation.logbook.runs.get(target.run) or situation.run).evaluation:
@@ -230,7 +231,7 @@ class Session:
     def _why_busy(self, node: str) -> str:
         situation = self.situation
         if not situation.has(node):
-            return f"Waiting for {node}"
+            return NO_NODE
         if situation.recorder and not situation.recording.corrects:
             return f"{situation.recorder} is recording"
         return "A run is under way" if situation.is_running else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ddl_ros.nodes.history_rows import CritiqueRow
+from ddl_ros.ui.panel.model.problems import problems_of
 from ddl_ros.ui.panel.model.situation import Situation
 
 ADVICE_WORDS = {
@@ -50,21 +51,21 @@ def headline(situation: Situation) -> str:
         return f"{situation.recorder} is recording a {kind}"
     if not situation.sighting.nodes:
         return "Not connected" if situation.sighting.settled else "Looking for the robot …"
-    return "No run or recording is under way"
+    return "Not ready" if problems_of(situation.sighting) else "Ready"
 
 
 def said(critique: CritiqueRow) -> str:
     if critique.advice:
         return ADVICE_WORDS.get(critique.advice, critique.advice)
     word = "Good" if critique.score > 0 else "Bad" if critique.score < 0 else "Neutral"
-    return word if abs(critique.score) in (0, 1) else f"{word} ({critique.score:+.2g})"
+    return word if abs(critique.score) in (0, 1) else f"{word} {critique.score:+.2g}"
 
 
 def where(critique: CritiqueRow) -> str:
     if critique.moment is not None:
         return f"at {critique.moment:.1f} s"
     if critique.end is not None:
-        return f"{critique.start or 0:.1f} to {critique.end:.1f} s"
+        return f"{critique.start or 0:.1f}\N{EN DASH}{critique.end:.1f} s"
     return f"from {critique.start:.1f} s" if critique.start else "whole run"
 
 

@@ -5,9 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from ddl_ros.arrays import Array
 from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtGui, QtWidgets
 from ddl_ros.ui.panel.widgets.style import BAD, MUTED
+
+PIECE = 32  # points of a line that are drawn at once
 
 
 class Canvas(QtWidgets.QWidget):
@@ -44,8 +48,14 @@ class Brush:
         self.painter.end()
 
     def line(self, points: Array | list[complex], colour: str, width: float = 1) -> None:
+        """Qt takes long over a line of many points, so those that add no pixel are left out."""
         self._pen(colour, width)
-        self.painter.drawPolyline(_polygon(points))
+        corners = np.asarray(points, complex)
+        corners = (
+            corners[np.diff((corners / 2).round(), prepend=np.inf) != 0] if len(corners) > PIECE else corners
+        )
+        for start in range(0, len(corners) - 1, PIECE):
+            self.painter.drawPolyline(_polygon(corners[start : start + PIECE + 1]))
 
     def dots(self, points: Array | list[complex], colour: str, width: float) -> None:
         self._pen(colour, width)

@@ -55,6 +55,8 @@ class RunChart(Chart):
         for run in runs:
             x, half = places[run.number], 0.36 * pitch
             brush.box(x - half, self._y_of(run.duration), x + half, self._y_of(0), colour_of(run))
+            if run.contacts:
+                brush.cross(complex(x, self._y_of(run.duration) - 5), min(half, 2.5))
 
 
 def colour_of(run: RunRow) -> str:
@@ -71,7 +73,7 @@ class ReputationChart(Chart):
         self._draw_axes(brush, top, "", right, places)
         for teacher in situation.teachers:
             points = [complex(LEFT, self._y_of(START))]
-            for number, value in courses.get(teacher, {}).items():
-                x = places.get(number, right)
+            course = courses.get(teacher, {}).items()
+            for x, value in {3 * round(places.get(run, right) / 3): value for run, value in course}.items():
                 points += [complex(x, points[-1].imag), complex(x, self._y_of(value))]
-            brush.line([*points, complex(right, points[-1].imag)], situation.colour(teacher), 2)
+            brush.line([*points, complex(right + 2, points[-1].imag)], situation.colour(teacher), 2)

@@ -35,7 +35,7 @@ class CritiqueCard(Card):
             label("3  Say what you think", "title"),
             self.about,
             row(self.good, self.bad),
-            label("Or advise it to go", "hint"),
+            label("Or give advice (keys in brackets):", "hint"),
             row(slower, faster),
             row(left, right),
             room,
@@ -46,7 +46,9 @@ class CritiqueCard(Card):
     def refresh(self) -> None:
         session, target, why_not = self._session, self._session.target, self._session.why_not_critique()
         self.about.setText(f"{why_not}." if why_not else f"About {target}:")
-        self.turnout.setText(turnout(session.situation, target.run, target.run_id) if target else "")
+        self.turnout.setText(
+            turnout(session.situation, target.run, target.run_id) if target and target.run else ""
+        )
         for each in self.keys.values():
             each.setEnabled(not why_not)
 

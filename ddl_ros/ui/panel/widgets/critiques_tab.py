@@ -9,14 +9,16 @@ from ddl_ros.ui.panel.widgets.history_tab import UndoableTab
 from ddl_ros.ui.panel.widgets.parts import row, text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table
 
+INVITATION = "Pick a critique to read its answer. There, a pair is one instant of a demonstration."
+
 
 class CritiquesTab(UndoableTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "critique", "Retract")
         columns = [
-            Column("Run", 42, lambda critique: critique.run),
-            self._teacher_column(104),
-            Column("Said", 86, lambda critique: "Retracted" if self._is_void(critique) else said(critique)),
+            Column("Run", 38, lambda critique: critique.run),
+            self._teacher_column(126),
+            Column("Said", 84, lambda critique: "Retracted" if self._is_void(critique) else said(critique)),
             Column("About", 60, where),
         ]
         self.table = Table(columns, is_void=self._is_void)
@@ -29,7 +31,7 @@ class CritiquesTab(UndoableTab):
     def _follow(self) -> None:
         super()._follow()
         critique = self.table.picked
-        write(self.answer, self._story(critique) if critique else "Pick a critique to read what it changed.")
+        write(self.answer, self._story(critique) if critique else INVITATION)
 
     def _is_void(self, critique: CritiqueRow) -> bool:
         return self._logbook.is_aside("critique", critique.number)

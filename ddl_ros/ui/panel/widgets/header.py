@@ -24,7 +24,7 @@ class Header(QtWidgets.QWidget):
         self.headline = label(role="headline")
         self.headline.setAlignment(Qt.AlignCenter)
         self.headline.setFixedHeight(44)
-        self.stop = button("STOP  (Space)", session.stop, "stop")
+        self.stop = button("STOP  (Esc)", session.stop, "stop")
         picker = [label("Teacher", "title", wraps=False), self.teachers, self.new_name, self.add]
         self.setLayout(row(*picker, (self.headline, 1), self.stop))
         if session.situation.participant:

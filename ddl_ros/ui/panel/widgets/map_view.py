@@ -16,7 +16,7 @@ from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.qt import Qt, QtGui
 from ddl_ros.ui.panel.widgets.style import ACCENT, INK, LINE, MUTED, PAPER, SELECTION, WALL
 
-NEAR = 2.5  # m around the path that are always in the picture
+NEAR = 3.0  # m around the path that are always in the picture
 MARGIN = 26  # px
 
 
@@ -48,6 +48,10 @@ class MapView(Canvas):
             brush.line(self._placed(scene.stretch), SELECTION, 14)
             for teacher, points in scene.path:
                 brush.line(self._placed(points), situation.colour(teacher), 4)
+            if scene.path:
+                start = self._placed(scene.path[0][1][:1])[0]
+                brush.dots([start], MUTED, 9)
+                brush.text(start + 14j, "Start", anchor=0.5)
             brush.dots(self._placed(scene.scan), INK, 2.5)
             for contact in self._placed(scene.ground.contacts):
                 brush.cross(contact, 5)

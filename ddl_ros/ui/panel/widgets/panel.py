@@ -81,7 +81,7 @@ class Panel(QtWidgets.QFrame):
         middle = row(steps, (self.stage, 1), column((upper, 1), (lower, 1)))
         self.setLayout(column(self.header, self.problems, (middle, 1), self.notice))
         self.layout().setContentsMargins(10, 8, 10, 8)
-        self._parts = [self.header, self.stage, self.demonstrate, self.run, self.critique]
+        self._parts: list[Any] = [self.header, self.stage, self.demonstrate, self.run, self.critique]
         self._parts += filter(None, (self.runs, self.demonstrations, self.critiques, self.reputations))
 
     def _bind(self, key: str, action: Callable[[], None]) -> None:

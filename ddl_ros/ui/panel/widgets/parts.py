@@ -84,4 +84,7 @@ def _dot(colour: str) -> Any:
 
 def dot(colour: str) -> Any:
     """An icon in a teacher's colour."""
-    return QtGui.QIcon(QtGui.QPixmap.fromImage(_dot(colour)))
+    icon = QtGui.QIcon()
+    for mode in (QtGui.QIcon.Normal, QtGui.QIcon.Selected):  # or Qt would tint the one that is picked
+        icon.addPixmap(QtGui.QPixmap.fromImage(_dot(colour)), mode)
+    return icon

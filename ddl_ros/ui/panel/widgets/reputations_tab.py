@@ -20,9 +20,9 @@ class ReputationsTab(HistoryTab):
             self._teacher_column(150),
             Column("Reputation", 80, lambda row: f"{row.reputation:.2f}"),
             Column(
-                "Votes count",
+                "Weight of vote",
                 60,
-                lambda row: f"\N{MULTIPLICATION SIGN} {row.weight:.2f}" if row.weight else "not at all",
+                lambda row: f"\N{MULTIPLICATION SIGN} {row.weight:.2f}" if row.weight else "none",
             ),
         ]
         self.table = Table(columns, on_pick=lambda _: self._explain(), is_void=lambda row: not row.weight)

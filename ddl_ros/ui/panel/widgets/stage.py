@@ -28,6 +28,7 @@ class Stage(Card):
         self.title.setText(self._title())
         self.hint.setText(self._hint())
         self.live.setVisible(bool(self._session.review.shown))
+        self.timeline.setVisible(bool(self._session.review.shown))
         self.view.refresh()
         self.timeline.refresh()
 
@@ -45,7 +46,7 @@ class Stage(Card):
         if session.review.run:
             return (
                 "Drag the blue marker to replay. Drag across the plot to select a stretch. "
-                "\N{MULTIPLICATION X} is a contact, \N{BLACK UP-POINTING TRIANGLE} an emergency brake."
+                "\N{MULTIPLICATION X} is a contact, \N{BLACK UP-POINTING TRIANGLE} a safety brake."
             )
         if session.review.shown:
             return "Drag the blue marker to replay the demonstration."

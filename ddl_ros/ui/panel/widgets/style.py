@@ -2,7 +2,7 @@
 
 INK, MUTED, LINE, PAPER, DESK = "#1f2933", "#616e7c", "#d9dee4", "#ffffff", "#f1f3f6"
 ACCENT, GOOD, BAD, WARNING = "#2457c5", "#1b7f46", "#c62828", "#b26a00"
-WALL, SELECTION = "#c3cad3", "#ffe27a"
+WALL, SELECTION = "#c3cad3", "#d5ccf7"
 
 SHEET = f"""
 QWidget {{ color: {INK}; font-size: 13px; }}
@@ -16,10 +16,10 @@ QScrollArea, #column {{ background: transparent; border: none; }}
 #notice, #refusal {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 8px; padding: 7px; }}
 #refusal {{ background: #fdecea; border-color: #eba5a0; }}
 
-QPushButton {{ background: {PAPER}; border: 1px solid #b8c1cc; border-radius: 6px; padding: 6px 8px; }}
+QPushButton {{ background: {PAPER}; border: 1px solid #b8c1cc; border-radius: 6px; padding: 7px 8px; }}
 QPushButton:hover {{ background: #eef2f8; }}
 QPushButton:pressed {{ background: {LINE}; }}
-#main, #good, #bad, #stop {{ color: white; font-weight: bold; border: 1px solid transparent; padding: 8px; }}
+#main, #good, #bad, #stop {{ color: white; font-weight: bold; border: 1px solid transparent; }}
 #main {{ background: {ACCENT}; }}
 #good {{ background: {GOOD}; }}
 #bad {{ background: #9c4221; }}

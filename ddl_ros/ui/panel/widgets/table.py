@@ -57,7 +57,7 @@ class Table(QtWidgets.QTableView):
         is_void: Callable[[Any], bool] = lambda _: False,
     ) -> None:
         super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
-        self._rows, self._quiet = Rows(self, columns, is_void), False
+        self._rows, self._on_pick, self._quiet = Rows(self, columns, is_void), on_pick, False
         self.setModel(self._rows)
         self.setSelectionBehavior(self.SelectRows)
         self.setSelectionMode(self.SingleSelection)
@@ -73,9 +73,7 @@ class Table(QtWidgets.QTableView):
         header.setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
         for position, column in enumerate(columns):
             self.setColumnWidth(position, column.width)
-        self.selectionModel().selectionChanged.connect(
-            lambda: self.picked and not self._quiet and on_pick(self.picked)
-        )
+        self.selectionModel().selectionChanged.connect(self._announce)
 
     @property
     def picked(self) -> Any:
@@ -105,3 +103,7 @@ class Table(QtWidgets.QTableView):
         for position in (at for at, item in enumerate(self._rows.items) if item.number == number):
             self.selectRow(position)
         self._quiet = False
+
+    def _announce(self) -> None:
+        if self.picked and not self._quiet:
+            self._on_pick(self.picked)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from ddl_ros.ui.panel.model.scene import pieces_of
 from ddl_ros.ui.panel.model.session import Session
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.qt import Qt
-from ddl_ros.ui.panel.widgets.style import ACCENT, BAD, DESK, GOOD, INK, LINE, SELECTION, WARNING
+from ddl_ros.ui.panel.widgets.style import ACCENT, DESK, INK, LINE, SELECTION, WARNING
 
 LEFT, RIGHT = 66, 14  # px beside the plot
-RULER, FLOOR, MISHAPS, VOTES, HEIGHT = 24, 76, 88, 102, 126  # px from the top
-LANES, MOST_VOTES = 4, 200
+RULER, FLOOR, MISHAPS, PRAISE, BLAME, HEIGHT = 24, 74, 85, 103, 122, 133  # px from the top
+LANES = (-2.5, 2.5, -7, 7)  # px by which each teacher's critiques are set off from the others'
+MOST_VOTES = 200
 KEY_STEP = 0.5  # s
 
 
@@ -40,10 +42,6 @@ class Timeline(Canvas):
     def draw(self, brush: Brush) -> None:
         review, right = self._review, self.width() - RIGHT
         if not (playback := review.playback):
-            brush.box(0, 0, self.width(), HEIGHT, DESK)
-            brush.text(
-                complex(self.width(), HEIGHT) / 2, "The timeline of a finished run appears here.", anchor=0.5
-            )
             return
         brush.box(LEFT, RULER, right, HEIGHT, DESK)
         if review.stretch:
@@ -91,9 +89,10 @@ class Timeline(Canvas):
 
     def _draw_speed(self, brush: Brush, playback: Playback) -> None:
         replay, top = playback.replay, max(float(playback.speeds.max()), 0.01)
-        points: Array = self.x_of(replay.times) + 1j * (FLOOR - (FLOOR - RULER - 6) * playback.speeds / top)
+        floor = FLOOR if self._review.run else HEIGHT
+        points: Array = self.x_of(replay.times) + 1j * (floor - (floor - RULER - 6) * playback.speeds / top)
         for teacher, piece in pieces_of(points, replay.drivers, replay.teachers):
-            feet = [complex(piece[-1].real, FLOOR), complex(piece[0].real, FLOOR)]
+            feet = [complex(piece[-1].real, floor), complex(piece[0].real, floor)]
             brush.shape([*piece, *feet], self._situation.colour(teacher))
         brush.text(complex(LEFT - 8, 44), "Speed", anchor=1)
         speed = playback.speeds[playback.tick_at(self._review.cursor)]
@@ -108,14 +107,15 @@ class Timeline(Canvas):
             brush.cross(complex(self.x_of(time), MISHAPS))
 
     def _draw_votes(self, brush: Brush, playback: Playback) -> None:
-        """Each teacher has a lane, as far as there are lanes."""
-        brush.text(complex(LEFT - 8, VOTES + 9), "Critiques", anchor=1)
-        logbook, lanes = self._situation.logbook, {}
+        brush.text(complex(LEFT - 8, PRAISE), "Liked", anchor=1)
+        brush.text(complex(LEFT - 8, BLAME), "Disliked", anchor=1)
+        logbook = self._situation.logbook
+        lanes = dict(zip(self._situation.teachers, itertools.cycle(LANES)))
         run = logbook.runs.get(self._review.run)
         for critique in logbook.critiques_of(run.id)[-MOST_VOTES:] if run else ():
-            y = VOTES + 6 * lanes.setdefault(critique.teacher, len(lanes) % LANES)
+            y = (PRAISE if critique.score > 0 else BLAME) + lanes.get(critique.teacher, 0)
             ends = [complex(self.x_of(time), y) for time in _span(critique, playback)]
-            brush.line(ends, GOOD if critique.score > 0 else BAD, 3.5)
+            brush.line(ends, self._situation.colour(critique.teacher), 3.5)
 
 
 def _span(critique: CritiqueRow, playback: Playback) -> tuple[float, float]:
