@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import socket
 import sys
 import tempfile
 from pathlib import Path
@@ -18,6 +19,9 @@ def quiet_graph():
 
     with tempfile.TemporaryDirectory() as folder, spare_domain() as domain:
         os.environ.update(isolation(domain), ROS_HOME=folder)
+        if [name for _, name in socket.if_nameindex()] == ["lo"]:
+            # There is no network to keep off, so DDS can be set up as it is on a robot.
+            os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET", ROS_LOCALHOST_ONLY="0")
         output = io.StringIO()
         try:
             with contextlib.redirect_stdout(output), LiveGraph(Path(folder), domain) as graph:

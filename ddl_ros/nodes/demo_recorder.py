@@ -24,7 +24,7 @@ from ddl_ros.nodes.replies import Reply
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import LidarTopic, OdometryTopic
 from ddl_ros.nodes.spool import sender_folder
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, seconds, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, avoid_shared_memory, instant, seconds, wall_timer
 from ddl_ros.nodes.takeover import Correction, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.srv import StartDemo, StopDemo
@@ -217,6 +217,7 @@ class DemoRecorder(Node):
 
 
 def main() -> None:
+    avoid_shared_memory()
     run_node(DemoRecorder)
 
 

@@ -27,7 +27,7 @@ from ddl_ros.nodes.readings import Motion, scan_of
 from ddl_ros.nodes.replies import Reply
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, avoid_shared_memory, instant, wall_timer
 from ddl_ros.nodes.takeover import Handover, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.perception.robot import Mount
@@ -279,6 +279,7 @@ class PolicyExecutor(Node):
 
 
 def main() -> None:
+    avoid_shared_memory()
     run_node(PolicyExecutor)
 
 

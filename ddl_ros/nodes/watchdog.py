@@ -11,7 +11,7 @@ from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.liveness import Silence
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.runner import run_node
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, avoid_shared_memory, instant, wall_timer
 
 CHECK_PERIOD = 0.025  # s
 
@@ -69,6 +69,7 @@ class Watchdog(Node):
 
 
 def main() -> None:
+    avoid_shared_memory()
     run_node(Watchdog)
 
 
