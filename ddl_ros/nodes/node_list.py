@@ -231,6 +231,7 @@ def _advice(
         )
     if mode == "teach":
         lines += [
+            f"ddl panel{option}",
             f"ddl demo start NAME{option}",
             "ros2 run teleop_twist_keyboard teleop_twist_keyboard" + (remaps and f" --ros-args{remaps}"),
             f"ddl demo stop{option}",

@@ -148,3 +148,11 @@ def test_a_mistake_in_the_parameter_file_is_refused_by_name(tmp_path, text, word
 def test_a_mistaken_argument_is_refused(arguments, words):
     with pytest.raises(Refusal, match=words):
         plan("teach", arguments)
+
+
+def test_the_panel_joins_the_list_only_when_asked_for():
+    assert "panel" not in [node.name for node in plan("teach", {"panel": "false"}).nodes]
+    panel = plan("teach", {"panel": "True", "nodes": "critique_server", "namespace": "r1"}).nodes[-1]
+    assert (panel.name, panel.namespace) == ("panel", "r1")
+    with pytest.raises(Refusal, match="panel must be true or false"):
+        plan("teach", {"panel": "yes"})
