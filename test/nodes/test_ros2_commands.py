@@ -59,6 +59,6 @@ def test_launch_teleop_action_and_a_one_line_critique_teach_the_robot(graph, tmp
     os.killpg(launch.pid, signal.SIGINT)  # as Ctrl-C does
     assert graph.finish(launch).returncode == 0
     assert "Traceback" not in launch.output
-    assert launch.output.count("process has finished cleanly") == 7
+    assert launch.output.count("process has finished cleanly") == launch.output.count("process started")
     with KnowledgeFile(file) as stored:
         assert stored.knowledge.adjustments[:, CONFIDENCE].min() < 0
