@@ -21,13 +21,15 @@ from ddl_ros.learning.record import Critique, Run
 from ddl_ros.learning.settings import Settings
 
 AFTERMATH = 0.3  # m past trouble that still belongs to it
-TRACE = 4.0  # m over which blame for harm fades, back toward where another way could have been taken
+LED_THERE = 0.5  # share of the blame for harm that goes back to where its demonstration took over
+HANDOVER = 50  # a greater jump in pair IDs is one to another demonstration
 MENDABLE = 0.25  # share of the blame that sticks to pairs which did no harm, and which advice can mend
-MILD = 0.5  # least share of a step in pace that advice takes; a score of -1 takes a whole one
-BOLDER = 2  # further steps that "faster" takes where there is plenty of room
+MILD = 0.5  # least share of a step that "slower" takes; a score of -1 takes a whole one
+BOLDEST = 2  # steps that "faster" takes where there is plenty of room
 CRAWL = 0.8  # share of the top demonstrated speed below which the robot could go faster
 OPEN = 0.3  # m of clearance that count as being in the open
-BRAKING = 0.5  # m before a stretch at which "slower" sets in
+BRAKING = 0.3  # m before a stretch at which "slower" sets in
+BRISK = 80  # percentile of the speeds in a stretch that "slower" is taken to be about
 NEARBY = 0.4  # m to either side of a place over which the path moves with it
 CELL = 0.1  # m
 
@@ -51,7 +53,10 @@ class Events:
     def __init__(self, run: Run, top_speed: float, settings: Settings) -> None:
         self.run, self.settings = run, settings
         credit, clearance = settings.credit, run.clearances.min(axis=1)
-        self.along: Array = np.cumsum(np.abs(np.diff(run.progress, prepend=run.progress[:1])).clip(max=0.5))
+        self.along: Array = np.cumsum(
+            np.diff(np.maximum.accumulate(run.progress), prepend=run.progress[:1]).clip(max=0.5)
+        )
+        self.stints: Array = np.cumsum(np.abs(np.diff(run.pairs, prepend=run.pairs[:1])) > HANDOVER)
         self.harm: Array = run.contacts | run.interventions
         self.harm[-1:] |= run.ending in FAILURES
         self.trouble: Array = self.harm | (clearance < credit.near_miss)
@@ -122,29 +127,34 @@ def _marks(critique: Critique, within: Array, events: Events) -> Array:
         if is_whole(critique) or not trouble.any():
             advised["faster"] = events.crawling & within
     for advice, ticks in advised.items():
-        _advise(marks, advice, ticks, max(abs(score), MILD), events)
+        if ticks.any():
+            _advise(marks, advice, ticks, max(abs(score), MILD), events)
 
     if score > 0:
         marks[within & ~events.cramped if is_whole(critique) else within, CONFIDENCE] = score
     elif harm.any():
-        beforehand = np.exp(-events.until(harm) / TRACE).round(1)
-        marks[:, CONFIDENCE] = score * np.maximum(events.around(harm, credit.lead, AFTERMATH), beforehand)
-    elif marks.any():
-        marks[marks.any(axis=1), CONFIDENCE] = score * MENDABLE
-    else:
-        marks[within, CONFIDENCE] = score
+        marks[np.isin(events.stints, events.stints[harm]) & (events.until(harm) < np.inf), CONFIDENCE] = (
+            score * LED_THERE
+        )
+        marks[events.around(harm, credit.lead, AFTERMATH), CONFIDENCE] = score
+    elif not critique.advice:
+        marks[within, CONFIDENCE] = score * (MENDABLE if marks.any() else 1)
     return marks
 
 
 def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Events) -> None:
     """No advice is followed into what the robot saw: no faster where it was in trouble, not into a wall."""
     credit = events.settings.credit
-    step = strength * math.log(credit.pace_step)
+    step = math.log(credit.pace_step)
     if advice == "faster":
         ticks = ticks & ~events.cramped
-        marks[ticks, PACE] = step * (1 + BOLDER * (events.room[ticks] / OPEN - 1).clip(0, 1))
+        marks[ticks, PACE] = step * (events.room[ticks] / OPEN).clip(1, BOLDEST)
     elif advice == "slower":
-        marks[events.around(ticks, BRAKING, 0), PACE] = -step
+        # It caps the speed below the stretch's higher ones. What was slow already must not get slower still.
+        ticks, step = events.around(ticks, BRAKING, 0), strength * step
+        speeds = rates(events.run.commands[ticks]) + 1e-3
+        brisk = np.percentile(speeds[speeds >= speeds.max() / 4], BRISK)
+        marks[ticks, PACE] = (np.log(brisk / speeds) - step).clip(-step, 0)
     else:
         ticks = events.around(ticks, NEARBY, NEARBY)
         wanted = events.to_room if advice == "room" else credit.shift_step * (1 if advice == "left" else -1)

@@ -111,6 +111,7 @@ class Driver:
         to_goal = 0j
         if self._goal is not None and pose is not None:
             to_goal = (self._goal - complex(*pose[:2])) * cmath.exp(-1j * pose[2])
+            self._pilot.goal_distance = abs(to_goal)
 
         seen = without_own_parts(view, self._own)
         self.choice = choice = self._pilot.choose(

@@ -15,6 +15,7 @@ from ddl_ros.learning.reputation import START, Verdict, updated
 
 PATIENCE = 8  # runs for which a critique waits
 MEMORY = 30  # runs that serve as evidence
+UNITS = {"duration": " s", "clearance": " m", "jerk": " m/s^3"}
 STAKE = (-2, 1)
 """The most verdicts that one teacher can lose and win on one run, however much they say about it."""
 
@@ -87,17 +88,20 @@ def _gist(critique: Critique) -> str:
 def _reasons(finding: Finding, before: tuple[int, ...], after: tuple[int, ...]) -> str:
     outcome = {1: "was borne out", 0: "made a trade-off", -1: "was refuted"}[finding.result]
     figures = " and ".join(
-        f"{'failures' if aspect == 'failed' else aspect} {new:.3g} against {old:.3g}"
+        f"{'failures' if aspect == 'failed' else aspect} came to {new:.2f} against {old:.2f}{UNITS.get(aspect, ' a run')}"
         for aspect, (old, new) in finding.figures.items()
     )
     return (
-        f"{outcome}: on its stretch, {_runs(after)}, driven otherwise, and {_runs(before)}, driven as "
-        f"critiqued, differed only in {figures}"
+        f"{outcome}: where its stretch was driven otherwise ({_runs(after)}) than as critiqued "
+        f"({_runs(before)}), {figures}, and no other aspect differed"
     )
 
 
 def _runs(numbers: tuple[int, ...]) -> str:
-    return f"run{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+    """Such as "runs 2, 5-9"."""
+    groups = np.split(np.array(numbers), np.flatnonzero(np.diff(numbers) > 1) + 1)
+    spans = [f"{group[0]}-{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups]
+    return f"run{'s' * (len(numbers) > 1)} {', '.join(spans)}"
 
 
 def _move(old: float, new: float) -> str:

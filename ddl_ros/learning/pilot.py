@@ -32,6 +32,8 @@ class Pilot:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.progress = math.nan
+        self.goal_distance = math.inf
+        """Metres to a goal that was given as a position; the driver keeps it up to date."""
         self.vector: Array = np.zeros(0)
         self._row = -1
 

@@ -102,6 +102,7 @@ class Policy:
             rows = rows[routes != self._routes[self.source_of[leaving]]]
         differences = np.sort(np.abs(self.index.vectors[rows, :size] - vector[:size]), axis=1)
         distances = np.linalg.norm(differences[:, : size - size // 5], axis=1)  # less what a person hides
+        distances = np.sqrt(distances**2 + self.index.penalties[rows])
         progress = self.pairs.progress[self.ids[rows]]
         if leaving is None:
             distances += LATE_START * np.abs(progress - self._spans[routes, 0]).clip(max=1)

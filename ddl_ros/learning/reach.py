@@ -44,11 +44,14 @@ def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
     ids = np.flatnonzero((pairs.progress > places[0] - PLACE) & (pairs.progress < places[-1] + PLACE))
     progress = pairs.progress[ids]
     ticks = order[np.searchsorted((places[1:] + places[:-1]) / 2, progress)]
+    used = np.searchsorted(ids, run.pairs)
+    ticks[used] = np.arange(len(run))  # a pair that drove answers for its own last tick
 
     differences = scenery(pairs.ranges[ids], settings) - scenery(pairs.ranges[run.pairs], settings)[ticks]
     nearness = _within(np.linalg.norm(differences, axis=1), settings.credit.spread)
     nearness = _smoothed(nearness * (np.abs(progress - pairs.progress[run.pairs[ticks]]) < PLACE), progress)
     faster = np.log((rates(pairs.commands[ids]) + 0.02) / (rates(pairs.commands[run.pairs]) + 0.02)[ticks])
+    nearness[used] = 1
     near = nearness > 0.05
     return Reach(ids[near], ticks[near], nearness[near], _smoothed(faster, progress)[near])
 

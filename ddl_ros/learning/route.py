@@ -67,7 +67,8 @@ def _align(vectors: Array, travelled: Array, route: Route) -> tuple[float, Array
     products = functools.reduce(np.maximum, (places @ np.roll(known, turn, axis=1).T for turn in turns))
     squares = (places**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * products
     rewards = np.maximum(UNLIKE - np.sqrt(squares.clip(min=0)), 0)
-    if rewards.max(axis=1).mean() < LEAST_MATCH:
+    same_ends = min(rewards[0, 0], rewards[-1, -1]) / 2  # then it is the same task, by whatever way
+    if max(same_ends, rewards.max(axis=1).mean()) < LEAST_MATCH:
         return 0.0, travelled
     rewards[0, 0] *= 1 + SAME_END / UNLIKE
     rewards[-1, -1] *= 1 + SAME_END / UNLIKE
@@ -94,4 +95,4 @@ def _align(vectors: Array, travelled: Array, route: Route) -> tuple[float, Array
     lead = (np.array(path[::-1]) - count - 2) * route.spacing - marks
     lead = np.convolve(np.pad(lead, 5, mode="edge"), np.full(11, 1 / 11), mode="valid")
     progress = route.start + travelled + np.interp(travelled, marks, lead)
-    return float(totals[-1].max() / count), np.maximum.accumulate(progress)
+    return float(max(same_ends, totals[-1].max() / count)), np.maximum.accumulate(progress)

@@ -27,7 +27,7 @@ STEEPEST_RETURN = 0.5  # rad
 BEND = 0.5  # m ahead
 RECALL = 1.0  # m to either side
 GOOD_FIT = 0.6
-HANDOVER = (0.5, 0.4)  # m and rad by which another demonstration's path may differ from the robot's
+NEAR = (0.5, 0.4)  # m and rad from a teacher's path within which the robot can be said to be on it
 HANDOVER_PAUSE = 3  # scans from one search for a better demonstration to the next
 
 
@@ -57,10 +57,11 @@ class TrackingPilot(Pilot):
         # The view is looked up as it would be with the teacher's heading, unless that is what is changing.
         bins = 0 if _is_pivot(self._taught) else round(heading / BIN) % len(view)
         choice = self._look(np.concatenate([view[-bins:], view[:-bins]]), moved, goal_bearing + heading)
-        if choice.strangeness > self.policy.settings.guard.unfamiliar and (
-            known := self._recall(view, choice)
-        ):
-            return known
+        if choice.strangeness > self.policy.settings.guard.unfamiliar:
+            if _is_near(self._offset):  # close to a wall, a small step aside changes every range
+                choice = choice._replace(strangeness=0.0)
+            elif known := self._recall(view, choice):
+                return known
 
         self._taught = choice.command
         on_path = self._offset.position * _direction(choice.command).conjugate()
@@ -112,14 +113,15 @@ class TrackingPilot(Pilot):
         self._pause -= 1
         if self._pause <= 0:
             self._pause = HANDOVER_PAUSE
+            if self._offset.fit > GOOD_FIT:  # the scan differs from the pair's only by the offset
+                cost -= float(np.square(vector - policy.index.vectors[row])[: policy.perception.size].sum())
             to_beat = cost - self._settings.loyalty**2
             rival, _ = policy.index.nearest(vector, to_beat)
             if rival >= 0:
                 rival, cost = policy.nearest_around(vector, rival)
                 if cost < to_beat:
                     offset = self._match(rival, self._offset, afresh=True)
-                    near = abs(offset.position) < HANDOVER[0] and abs(offset.heading) < HANDOVER[1]
-                    if (near and offset.fit > GOOD_FIT) or offset.fit > self._offset.fit + 0.1:
+                    if _is_near(offset) or offset.fit > self._offset.fit + 0.1:
                         row, self._offset = rival, offset
         return row
 
@@ -130,6 +132,10 @@ class TrackingPilot(Pilot):
         return refine(
             guess, self._contour, pairs.contours[pair].astype(np.float32), COARSE_TO_FINE if afresh else FINE
         )
+
+
+def _is_near(offset: Offset) -> bool:
+    return offset.fit > GOOD_FIT and abs(offset.position) < NEAR[0] and abs(offset.heading) < NEAR[1]
 
 
 def _is_pivot(command: Command) -> bool:

@@ -50,7 +50,7 @@ def refine(guess: Offset, contour: Array, taught: Array, steps: Sequence[float] 
     normals = np.where(usable, tangents.conj() * 1j * (1 / lengths), 0)  # conjugated, for dot products
     levels = np.where(usable, (anchors * normals).real, np.inf)
 
-    position, heading, fit = guess
+    position, heading, _ = guess
     slopes = np.empty((3, len(points)))
     for inlier in steps:
         turned = points * cmath.exp(1j * heading)
@@ -65,5 +65,5 @@ def refine(guess: Offset, contour: Array, taught: Array, steps: Sequence[float] 
         weighted = slopes * weights
         ahead, left, turn = dposv(weighted @ slopes.T + _DAMPING, weighted @ errors)[1].tolist()
         position, heading = position + complex(ahead, left), heading + turn
-        fit = (float(weights.sum()) + 1) / (np.count_nonzero(known) + 1)
-    return Offset(position, heading, fit)
+    comparable = max(np.count_nonzero(known), len(points) / 2, np.count_nonzero(usable) / 2)
+    return Offset(position, heading, (float(weights.sum()) + 1) / (comparable + 1))

@@ -30,10 +30,16 @@ def test_blame_for_a_whole_run_falls_on_what_led_to_its_contact():
 
     say(knowledge, run)
 
-    far_before, before, just_before, after = at(knowledge, [0.5, 4, 6.5, 9], CONFIDENCE)
-    assert just_before == pytest.approx(-1)
-    assert just_before < before < far_before <= after == 0
+    assert at(knowledge, [4, 6.5, 9], CONFIDENCE) == pytest.approx([-0.5, -1, 0])
     assert at(knowledge, 6.8, PACE) < 0 < at(knowledge, 2, PACE)
+
+
+def test_blame_for_an_uneventful_run_still_lowers_the_confidence_of_its_pairs():
+    knowledge, run = session()
+
+    say(knowledge, run)
+
+    assert (knowledge.adjustments[run.pairs, CONFIDENCE] < 0).all()
 
 
 def test_blame_reaches_a_like_demonstration_and_spares_an_unlike_one():

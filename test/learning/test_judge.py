@@ -53,7 +53,7 @@ def test_a_verdict_waits_for_a_second_pass_and_then_explains_itself(knowledge):
     [verdict] = knowledge.verdicts
     assert (verdict.teacher, verdict.before, verdict.after, verdict.result) == ("ben", (1,), (2, 3), 1)
     assert knowledge.reputations["ben"] == verdict.reputation > 1
-    for words in ("Critique 1 ('faster' on run 1)", "runs 2, 3", "duration", "ben goes from 1.00"):
+    for words in ("Critique 1 ('faster' on run 1)", "runs 2-3", "duration", "ben goes from 1.00"):
         assert words in verdict.explanation
 
 
