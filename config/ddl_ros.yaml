@@ -158,8 +158,8 @@
     ## Critiques also reach pairs within this distance of those used. (0 to 5)
     # credit.spread: 0.25
 
-    ## The factor by which advice with a score of -1 changes speed. (1 to 3)
-    # credit.pace_step: 1.5
+    ## The factor by which advice changes speed. (1 to 3)
+    # credit.pace_step: 1.4
 
     ## How far 'left' or 'right' moves the path. (0 to 1 m)
     # credit.shift_step: 0.08
@@ -181,13 +181,13 @@
     ### paper
 
     ## With method 'paper': f for a score of 1 at distance 0. (0 to 100)
-    # paper.gain: 0.5
+    # paper.gain: 0.15
 
     ## With method 'paper': the distance at which f has halved. (0.001 to 100)
     # paper.falloff: 0.3
 
     ## With method 'paper': replaces policy.doubt. (0 to 5)
-    # paper.doubt: 0.3
+    # paper.doubt: 0.2
 
     ## With method 'paper': replaces reputation.step. (0 to 1)
     # paper.step: 0.1
