@@ -28,7 +28,7 @@ LEAST_PASSES = 2  # driven otherwise; one may be luck
 SIGMAS = 1.5
 NOISE = 0.1  # the least share by which a measured aspect is taken to vary from pass to pass
 CLOSE_CALL = 0.5  # s; with less clearance than the robot covers in this time, having no contact may be luck
-COUNTED = ("failed", "contacts", "interventions")
+COUNTED = ("failures", "contacts", "interventions")
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -
 
     # A pass that was cut short, by a stop or the time limit, is compared as far as it went. One that came to
     # grief before the critique is left out, since whatever caused that may have been mended.
-    failed = passes["failed"].any(axis=1)
+    failed = passes["failures"].any(axis=1)
     telling = failed | (driven.mean(axis=1) >= 0.5)
     telling[:critiqued] &= sum(passes[aspect][:critiqued] for aspect in COUNTED).sum(axis=1) == 0
     alike, otherwise = telling & (np.abs(departure) < 0.5), telling & otherwise
@@ -100,7 +100,7 @@ def _differences(
 ) -> tuple[list[float], dict[str, tuple[float, float]], list[float]]:
     """The gains that stand out from the noise, their figures, and the gains that may yet turn out real."""
     gains, figures, leanings = [], {}, []
-    for aspect in ("failed", *aspects):
+    for aspect in ("failures", *aspects):
         old, new = _values(before, aspect), _values(after, aspect)
         gain = ASPECTS.get(aspect, -1) * (new.mean() - old.mean())
         mean = (old.sum() + new.sum()) / (len(old) + len(new))
@@ -115,7 +115,7 @@ def _differences(
             figures[aspect] = float(old.mean()), float(new.mean())
         elif aspect in COUNTED:
             leanings.append(gain)
-        if aspect == "failed" and (gains or before["failed"].any() or after["failed"].any()):
+        if aspect == "failures" and (gains or before["failures"].any() or after["failures"].any()):
             return gains, figures, []  # getting through comes first, and the rest is not comparable
 
     if "duration" in figures and {"contacts", "interventions"} & set(aspects) - set(figures):

@@ -88,7 +88,7 @@ def _gist(critique: Critique) -> str:
 def _reasons(finding: Finding, before: tuple[int, ...], after: tuple[int, ...]) -> str:
     outcome = {1: "was borne out", 0: "made a trade-off", -1: "was refuted"}[finding.result]
     figures = " and ".join(
-        f"{'failures' if aspect == 'failed' else aspect} came to {new:.2f} against {old:.2f}{UNITS.get(aspect, ' a run')}"
+        f"{aspect} came to {new:.2f} against {old:.2f}{UNITS.get(aspect, ' a run')}"
         for aspect, (old, new) in finding.figures.items()
     )
     return (

@@ -22,7 +22,7 @@ COLUMNS = np.dtype(
         ("speed", float),  # the logarithm of what the policy wanted
         ("pace", float),  # how much of that came from advice
         ("left", float),  # of the middle between the things on either side, in metres
-        ("failed", float),
+        ("failures", float),
         ("contacts", float),
         ("duration", float),
         ("interventions", float),
@@ -55,7 +55,7 @@ def passage_of(run: Run, pairs: Pairs, teachers: Array) -> Passage:
     table["speed"] = (np.log(rates(pairs.commands[run.pairs]) + 1e-3) + run.advised[:, 0])[ticks]
     table["pace"] = run.advised[ticks, 0]
     table["left"] = (sides[ticks, 1] - sides[ticks, 0]) / 2
-    table["failed"][-1] = run.ending in FAILURES
+    table["failures"][-1] = run.ending in FAILURES
     table["contacts"] = np.bincount(cell_of, run.contacts)
     table["interventions"] = np.bincount(cell_of, run.interventions)
     table["duration"] = np.interp(cells + 1, places, run.times) - np.interp(cells, places, run.times)

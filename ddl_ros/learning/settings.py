@@ -80,11 +80,11 @@ class ReputationSettings(Declared):
 
 @dataclass(frozen=True)
 class PaperSettings(Declared):
-    gain: float = setting(0.5, "With method 'paper': f for a score of 1 at distance 0.", low=0, high=100)
+    gain: float = setting(0.15, "With method 'paper': f for a score of 1 at distance 0.", low=0, high=100)
     falloff: float = setting(
         0.3, "With method 'paper': the distance at which f has halved.", low=0.001, high=100
     )
-    doubt: float = setting(0.3, "With method 'paper': replaces policy.doubt.", low=0, high=5)
+    doubt: float = setting(0.2, "With method 'paper': replaces policy.doubt.", low=0, high=5)
     step: float = setting(0.1, "With method 'paper': replaces reputation.step.", low=0, high=1)
 
 
