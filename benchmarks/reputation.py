@@ -142,9 +142,16 @@ def main() -> None:
         "Honest silenced",
     )
 
+    held: dict[str, Result] = {}
+
     def sessions(scenarios: Sequence[Scenario], seeds: int, *how: Any, **options: Any) -> list[Result]:
-        every = [(scenario, seed) for scenario in scenarios for seed in seeds_of(arguments, seeds)]
-        return parallel(delayed(hold)(*each, *how, **options) for each in every)
+        """Those that two tables have in common are held once."""
+        every = [(scenario, seed, *how) for scenario in scenarios for seed in seeds_of(arguments, seeds)]
+        new = [each for each in every if repr(each) not in held]
+        held.update(
+            zip(map(repr, new), parallel(delayed(hold)(*each, **options) for each in new), strict=True)
+        )
+        return [held[repr(each)] for each in every]
 
     def hostile() -> Iterator[list[str]]:
         scenarios = list(all_scenarios().values())
@@ -162,7 +169,10 @@ def main() -> None:
             )
 
     def rules() -> Iterator[list[str]]:
-        unharmed, attacked = sessions([with_critics(school, 3, 0)], 20, {}), [with_critics(school, 3, 2)]
+        unharmed, attacked = (
+            sessions([with_critics(school, 3, 0)], 20, {}, placebo=True),
+            [with_critics(school, 3, 2)],
+        )
         yield harm("3 honest", unharmed, unharmed)
         yield harm("2 saboteurs more: default", sessions(attacked, 20, {}), unharmed)
         yield harm("the paper's method", sessions(attacked, 20, {"method": "paper"}, placebo=True), unharmed)

@@ -58,9 +58,8 @@ def study(
         for seed, todo in missing.items()
         if todo
     ]
-    finished = Parallel(jobs if len(work) > 1 else 1, return_as="generator_unordered")(work)
-    for _ in tqdm(finished, total=len(seeds), initial=len(seeds) - len(work), unit="seed", leave=False):
-        pass
+    with tqdm(work, total=len(seeds), initial=len(seeds) - len(work), unit="seed", leave=False) as progress:
+        Parallel(jobs if len(work) > 1 else 1, pre_dispatch="n_jobs", batch_size=1)(progress)
     return [json.loads(file.read_text()) for seed in seeds for file in files[seed].values()]
 
 

@@ -12,4 +12,5 @@ def fingerprint(inputs: bytes, *packages: str) -> str:
 
 @functools.cache
 def _source(package: str) -> bytes:
-    return b"".join(file.read_bytes() for file in sorted((Path(__file__).parents[1] / package).glob("*.py")))
+    files = sorted((Path(__file__).parents[1] / package).glob("*.py"))
+    return b"".join(file.read_bytes() for file in files if file.exists())  # colcon leaves dangling links

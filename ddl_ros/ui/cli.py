@@ -22,6 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         print(f"ddl {words[0]}: {refusal}", file=sys.stderr)
         return 1
+    except BrokenPipeError:  # as in `ddl status | head`
+        sys.stdout = None
+        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
 

@@ -24,6 +24,7 @@ from ddl_ros.paths import knowledge_path
 from ddl_ros.sim.critics import Critic
 from ddl_ros.sim.scenario import Scenario, load_scenario
 from ddl_ros.sim.session import chance
+from ddl_ros.sim.teacher import Teacher
 from ddl_ros.store.database import read_summary
 from ddl_ros.ui.classroom import TELEOP_TOPIC, Classroom
 from ddl_ros.ui.launcher import Launched
@@ -31,6 +32,7 @@ from ddl_ros.ui.report.saving import save_report
 
 PATIENCE = 90.0  # s; the simulator compiles at its first start
 ATTEMPTS = 3  # that a teacher gets for each demonstration
+SABOTEUR = Teacher(name="saboteur", critic="saboteur")
 # In lock-step the robot stands still whenever a node is slow, so a silence is no danger.
 LOCKSTEP = {
     "simulator.lockstep": True,
@@ -44,6 +46,8 @@ LOCKSTEP = {
 
 def tour(options: Namespace) -> None:
     began, scenario = time.monotonic(), load_scenario(options.scenario)
+    if not options.no_saboteur and "saboteur" not in {teacher.critic for teacher in scenario.teachers}:
+        scenario = dataclasses.replace(scenario, teachers=(*scenario.teachers, SABOTEUR))
     file = _new_file(options.knowledge)
     file.parent.mkdir(parents=True, exist_ok=True)
     with spare_domain() as domain, file.with_suffix(".log").open("wb") as log:

@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trials", type=int, default=3, metavar="N", help="runs before and after (default: 3)"
     )
+    parser.add_argument("--no-saboteur", action="store_true", help="leave out the critic who means harm")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--knowledge", metavar="FILE", help="a new file to keep the result in (default: one in ~/.ros/ddl)"
