@@ -52,6 +52,13 @@ class PanelUser:
     def release(self, key):
         self.qtbot.keyRelease(self.panel.focusWidget(), key)
 
+    def repeat(self, key, at):
+        """As X11 repeats a held key, at that many milliseconds."""
+        for kind in (QtCore.QEvent.KeyRelease, QtCore.QEvent.KeyPress):
+            event = QtGui.QKeyEvent(kind, ord(key.upper()), Qt.NoModifier)
+            event.setTimestamp(at)
+            QtWidgets.QApplication.sendEvent(self.panel.focusWidget(), event)
+
     def add_teacher(self, name):
         self.panel.header.new_name.setFocus()
         self.type(name)

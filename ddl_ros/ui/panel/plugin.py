@@ -1,10 +1,13 @@
 """The panel as an rqt plugin: `rqt --standalone ddl_ros [--args --teacher NAME --participant]`."""
 
+import signal
 from argparse import ArgumentParser
 from typing import Any
 
+from rclpy.signals import uninstall_signal_handlers
 from rqt_gui_py.plugin import Plugin
 
+from ddl_ros.nodes.process import ENDING_SIGNALS
 from ddl_ros.ui.panel.arguments import add_panel_options, panel_options
 from ddl_ros.ui.panel.widgets.panel import Panel
 
@@ -12,6 +15,7 @@ from ddl_ros.ui.panel.widgets.panel import Panel
 class PanelPlugin(Plugin):
     def __init__(self, context: Any) -> None:
         super().__init__(context)
+        _close_on_signals()
         parser = ArgumentParser(prog="rqt --standalone ddl_ros --args")
         add_panel_options(parser)
         parser.set_defaults(namespace=context.node.get_namespace())
@@ -30,3 +34,13 @@ class PanelPlugin(Plugin):
 
     def shutdown_plugin(self) -> None:
         self._panel.shut_down()
+
+
+def _close_on_signals() -> None:
+    """rclpy's handlers end every ROS context at once, which would leave no way to stop the robot.
+
+    rqt's own, for Ctrl-C, closes the window and shuts its plugins down in order.
+    """
+    uninstall_signal_handlers()
+    for number in ENDING_SIGNALS:
+        signal.signal(number, signal.getsignal(signal.SIGINT))

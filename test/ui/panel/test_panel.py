@@ -144,5 +144,17 @@ def test_keys_drive_in_the_graphs_own_type_and_never_leave_the_robot_moving(grap
         user.hold("w")
         user.until(lambda: heard and heard[-1].twist.linear.x == 0.2, "the robot's top speed")
         parting()
-        assert not any(panel.session.keyboard.command)
-        user.until(lambda: not heard[-1].twist.linear.x, "zero")
+        user.until(lambda: not (any(panel.session.keyboard.command) or heard[-1].twist.linear.x), "zero")
+
+
+def test_a_key_repeat_that_qt_takes_for_real_neither_stops_the_robot_nor_undoes_a_stop(open_panel):
+    user = open_panel()
+    session, sent = user.panel.session, []
+    session.why_not_drive, session.keyboard._send = lambda: "", sent.append
+    user.hold("w")
+    user.repeat("w", at=1000)
+    user.until(lambda: len(sent) > 4, "the command to be repeated")
+    assert all(map(any, sent))
+    session.stop()
+    user.repeat("w", at=1040)
+    assert not any(session.keyboard.command)

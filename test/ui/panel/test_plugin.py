@@ -3,10 +3,28 @@
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 
 pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make setup`")
+
+from geometry_msgs.msg import Twist
+
+RQT_WITH_A_KEY_HELD = """
+import sys
+from python_qt_binding.QtCore import QTimer
+from rqt_gui.main import Main
+
+class Rqt(Main):
+    def create_application(self, argv):
+        app = super().create_application(argv)
+        panels = lambda: (widget for widget in app.allWidgets() if hasattr(widget, "shut_down"))
+        QTimer(app, timeout=lambda: [panel.session.press("forward") for panel in panels()]).start(200)
+        return app
+
+sys.exit(Rqt().main())
+"""
 
 needs_rqt = pytest.mark.skipif(
     not shutil.which("rqt"), reason="needs rqt, which comes with ROS and has no wheel"
@@ -37,6 +55,18 @@ def test_rqt_loads_the_plugin_and_leaves_on_ctrl_c(graph):
     wait_for_panel(graph, rqt)
     assert rqt.end() == 0
     assert "Traceback" not in rqt.output
+
+
+@needs_rqt
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_to_rqt_while_a_key_is_held_stops_the_robot(graph, how):
+    heard = graph.listen(Twist, "cmd_vel")
+    graph.start("demo_recorder")
+    rqt = graph.spawn([sys.executable, "-c", RQT_WITH_A_KEY_HELD, "--standalone", "ddl_ros"])
+    graph.wait_for(lambda: heard and heard[-1].linear.x, "the key to drive", timeout=120)
+    rqt.send_signal(how)
+    graph.wait_for(lambda: not heard[-1].linear.x, "zero")
+    assert graph.finish(rqt).returncode == 0
 
 
 @needs_rqt

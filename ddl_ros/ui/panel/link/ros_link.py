@@ -36,13 +36,14 @@ class RosLink:
         self._sketcher = ThreadPoolExecutor(1)
         self._sketch: Any = None
         self._bell: Any = None
-        self._bell_lock = threading.Lock()
+        self._bell_lock = threading.RLock()  # a signal may close the link in the middle of an order
+        self._thread = threading.Thread(target=self._serve, name="ddl panel", daemon=True)
         self._closed = False
 
     def start(self, session: Session) -> None:
         self._session = session
-        self._thread = threading.Thread(target=self._serve, name="ddl panel", daemon=True)
-        self._thread.start()
+        if not self._closed:
+            self._thread.start()
 
     def deliver(self) -> None:
         """Tell the session what has been heard. This is for the window's thread."""
@@ -53,7 +54,8 @@ class RosLink:
     def close(self) -> None:
         self._closed = True
         self._order(lambda _: None)
-        self._thread.join(CLOSING)
+        if self._thread.is_alive():
+            self._thread.join(CLOSING)
         self._sketcher.shutdown(wait=False, cancel_futures=True)
 
     def start_demonstration(self, teacher: str, done: Done) -> None:

@@ -28,7 +28,7 @@ class Keyboard:
         self.wanted_speed = FIRST_SPEED
         self.command: Command = ZERO
         self._send = send
-        self._held: set[str] = set()
+        self.held: set[str] = set()
 
     @property
     def top_speed(self) -> float:
@@ -39,20 +39,20 @@ class Keyboard:
         return min(self.wanted_speed, self.top_speed)
 
     def press(self, direction: str) -> None:
-        self._held.add(direction)
+        self.held.add(direction)
         self.repeat()
 
     def release(self, direction: str) -> None:
-        self._held.discard(direction)
+        self.held.discard(direction)
         self.repeat()
 
     def release_all(self) -> None:
-        self._held.clear()
+        self.held.clear()
         self.repeat()
 
     def repeat(self) -> None:
         """Call this often. It sends what the keys say, and one zero once they say nothing."""
-        forward, left, turn = (sum(DIRECTIONS[key][axis] for key in self._held) for axis in range(3))
+        forward, left, turn = (sum(DIRECTIONS[key][axis] for key in self.held) for axis in range(3))
         left *= self.robot.holonomic
         speed = self.speed / (2**0.5 if forward and left else 1)
         turn_rate = min(TURN + TURN_PER_SPEED * self.speed, self.robot.max_turn)

@@ -18,25 +18,47 @@ KEYS = {
 Event = QtCore.QEvent
 PARTINGS = (Event.FocusOut, Event.WindowDeactivate, Event.Hide)  # no release would be heard after these
 COMMANDING = Qt.ControlModifier | Qt.AltModifier | Qt.MetaModifier
+SAME_INSTANT = 5  # ms; no finger comes back to a key so soon
+GRACE = 30  # ms that a release waits for the press that would show it to be a repeat
 
 
 class DriveKeys(QtCore.QObject):
+    """X11 repeats a held key as a release and a press, which Qt on a busy machine can take for real ones.
+
+    That would put stops into a demonstration, and drive on after STOP. Such a pair bears one timestamp.
+    """
+
     def __init__(self, session: Session, widget: Any) -> None:
         super().__init__(widget)
-        self._session = session
+        self._session, self._keyboard = session, session.keyboard
+        self._lifted: dict[str, tuple[int, bool]] = {}
+        """When each key last came up, and whether it was driving."""
+        self._releases: set[str] = set()
+        self._grace = QtCore.QTimer(self, singleShot=True, interval=GRACE, timeout=self._release)
         widget.installEventFilter(self)
 
     def eventFilter(self, _: Any, event: Any) -> bool:
-        kind, keyboard = event.type(), self._session.keyboard
+        kind = event.type()
         if kind in PARTINGS:
-            keyboard.release_all()
-        if kind not in (Event.KeyPress, Event.KeyRelease) or event.isAutoRepeat():
-            return kind == Event.KeyPress and event.key() in KEYS
+            self._keyboard.release_all()
+        if kind not in (Event.KeyPress, Event.KeyRelease):
+            return False
         direction = KEYS.get(event.key())
-        if kind == Event.KeyRelease and direction:
-            keyboard.release(direction)
+        if event.isAutoRepeat():
+            return bool(direction)
+        if direction and kind == Event.KeyRelease:
+            self._lifted[direction] = event.timestamp(), direction in self._keyboard.held
+            self._releases.add(direction)
+            self._grace.start()
         elif kind == Event.KeyRelease or event.modifiers() & COMMANDING:
-            keyboard.release_all()  # with a modifier or another layout, a key may come up under another name
+            self._keyboard.release_all()  # a key can come up under another name than it went down with
         elif direction:
-            self._session.press(direction)
+            self._releases.discard(direction)
+            lifted, was_driving = self._lifted.get(direction, (0, False))
+            if was_driving or not (lifted and 0 <= event.timestamp() - lifted <= SAME_INSTANT):
+                self._session.press(direction)
         return bool(direction)
+
+    def _release(self) -> None:
+        while self._releases:
+            self._keyboard.release(self._releases.pop())

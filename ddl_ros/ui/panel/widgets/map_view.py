@@ -17,6 +17,7 @@ from ddl_ros.ui.panel.widgets.qt import Qt, QtGui
 from ddl_ros.ui.panel.widgets.style import ACCENT, INK, LINE, MUTED, PAPER, SELECTION, WALL
 
 NEAR = 3.0  # m around the path that are always in the picture
+AHEAD = 4.5  # m around the robot itself, for someone who is driving it
 MARGIN = 26  # px
 
 
@@ -84,7 +85,10 @@ class MapView(Canvas):
 
     def _frame(self, scene: Scene) -> None:
         """Fit the whole path, and the walls near it."""
-        path = np.concatenate([[scene.position], *(points for _, points in scene.path)])
+        ahead = 0 if self._session.review.shown else (AHEAD - NEAR) * (1 + 1j)
+        path = np.concatenate(
+            [[scene.position - ahead, scene.position + ahead], *(points for _, points in scene.path)]
+        )
         low = complex(path.real.min(), path.imag.min()) - NEAR * (1 + 1j)
         high = complex(path.real.max(), path.imag.max()) + NEAR * (1 + 1j)
         self._centre, span = (low + high) / 2, high - low

@@ -53,7 +53,7 @@ class Panel(QtWidgets.QFrame):
             self._bind(key, action)
         self._timer = QtCore.QTimer(self, interval=TICK, timeout=self._tick)
         self._timer.start()
-        self._link.start(session)
+        QtCore.QTimer.singleShot(0, lambda: self._link.start(session))  # once rqt has finished loading
         self._tick()
         self.setFocus()
 
