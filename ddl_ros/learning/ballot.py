@@ -58,7 +58,7 @@ class Events:
         )
         self.stints: Array = np.cumsum(np.abs(np.diff(run.pairs, prepend=run.pairs[:1])) > HANDOVER)
         self.harm: Array = run.contacts | run.interventions
-        self.harm[-1:] |= run.ending in FAILURES
+        self.harm[-1:] |= run.ending in (*FAILURES, "stopped")
         self.trouble: Array = self.harm | (clearance < credit.near_miss)
         self.cramped: Array = self.around(self.trouble, credit.lead, AFTERMATH)
         self.crawling: Array = (rates(run.commands) < CRAWL * top_speed) & (clearance > OPEN) & ~self.cramped
@@ -133,9 +133,8 @@ def _marks(critique: Critique, within: Array, events: Events) -> Array:
     if score > 0:
         marks[within & ~events.cramped if is_whole(critique) else within, CONFIDENCE] = score
     elif harm.any():
-        marks[np.isin(events.stints, events.stints[harm]) & (events.until(harm) < np.inf), CONFIDENCE] = (
-            score * LED_THERE
-        )
+        led_there = np.isin(events.stints, events.stints[harm]) & (events.until(harm) < np.inf)
+        marks[led_there, CONFIDENCE] = score * LED_THERE
         marks[events.around(harm, credit.lead, AFTERMATH), CONFIDENCE] = score
     elif not critique.advice:
         marks[within, CONFIDENCE] = score * (MENDABLE if marks.any() else 1)

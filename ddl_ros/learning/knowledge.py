@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.errors import Refusal
+from ddl_ros.learning.admission import admit
 from ddl_ros.learning.ballot import is_whole, stretch_of
 from ddl_ros.learning.default import DefaultMethod
 from ddl_ros.learning.erasure import hold_place
+from ddl_ros.learning.feed import Feed
 from ddl_ros.learning.history import History
 from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.outcomes import outcomes_of
 from ddl_ros.learning.pairs import Pairs, pairs_of
 from ddl_ros.learning.paper import PaperMethod
 from ddl_ros.learning.policy import Policy
-from ddl_ros.learning.reckoning import goal_bearings
 from ddl_ros.learning.record import (
     FORGOTTEN,
     Critique,
@@ -29,16 +30,11 @@ from ddl_ros.learning.record import (
     Erased,
     Run,
     SetAside,
-    new_id,
 )
 from ddl_ros.learning.replica import Cursor, Update
 from ddl_ros.learning.reputation import START, Verdict
 from ddl_ros.learning.route import Routes
 from ddl_ros.learning.settings import Settings
-from ddl_ros.perception.features import Perception
-
-CHUNK = 900  # pairs in one update, about 240 kB
-CHANGES = 12_000  # changed pairs in one update, about as much
 
 
 @dataclass(frozen=True)
@@ -79,9 +75,7 @@ class Knowledge:
         self.state = state or State([Pairs.none(settings.perception.sectors)], self._new_method())
         self.history = self.state.history
         self._lesson = Lesson(settings, self.history, self.state.parts)
-        self._epoch, self._layout = new_id(), 0
-        self._changed_at = np.zeros(len(self.state.adjustments), np.int64)
-        self._changes = 0
+        self._feed = Feed()
 
     @property
     def pairs(self) -> Pairs:
@@ -96,7 +90,6 @@ class Knowledge:
         """Confidence, pace and shift of each pair, shape (n, 3)."""
         if missing := self.pair_count - len(self.state.adjustments):
             self.state.adjustments = np.pad(self.state.adjustments, ((0, missing), (0, 0)))
-            self._changed_at = np.pad(self._changed_at, (0, missing))
         return self.state.adjustments
 
     @property
@@ -110,32 +103,14 @@ class Knowledge:
     @property
     def cursor(self) -> Cursor:
         """Where a replica stands once it has caught up."""
-        return Cursor(self._epoch, self._layout, self.pair_count, self._changes)
+        return self._feed.cursor(self.pair_count)
 
     def policy(self) -> Policy:
         return Policy(self.settings, self.history.demonstrations, self.pairs, self.adjustments)
 
     def check(self, entry: Entry) -> None:
         """Refuse an entry that must not enter the record."""
-        history = self.history
-        if isinstance(entry, Erased) or getattr(entry, "teacher", "") == FORGOTTEN:
-            raise Refusal(f"'{FORGOTTEN}' is reserved for what `ddl forget` leaves")
-        if isinstance(entry, Demonstration):
-            lidars = {source.coverage for source in history.demonstrations if not source.aside}
-            Perception(self.settings.perception, [entry.coverage, *lidars])
-            if entry.views is None:
-                raise Refusal("a demonstration needs its scans")
-            if self.settings.perception.goal_weight:
-                goal_bearings(entry)
-        elif isinstance(entry, Run):
-            if len(entry) and not 0 <= entry.pairs.min() <= entry.pairs.max() < self.pair_count:
-                raise Refusal("this run was driven by pairs of another knowledge file")
-        elif isinstance(entry, Critique):
-            self._check_critique(entry)
-        elif isinstance(entry, SetAside):
-            key = history.key(entry)
-            if history.aside.get(key, False) != entry.restore:
-                raise Refusal(f"{key} is {'not' if entry.restore else 'already'} set aside")
+        admit(entry, self.history, self.settings)
 
     def apply(self, entry: Entry) -> Receipt:
         """Fold in an entry that `check` has passed. A repeated delivery gets its first receipt again."""
@@ -151,7 +126,7 @@ class Knowledge:
             receipt = self._set_aside(entry)
         elif isinstance(entry, Erased):
             receipt = Receipt(entry.id, "erased", hold_place(entry, self.history, self.state.parts))
-            self._layout += 1
+            self._feed.layout += 1
         else:
             assert isinstance(entry, Enrolment)
             self._enrol(entry.teacher)
@@ -161,24 +136,7 @@ class Knowledge:
 
     def update(self, since: Cursor) -> Update:
         """The next step, of bounded size, that brings a replica from `since` toward `cursor`."""
-        since = since if since.epoch == self._epoch else Cursor(self._epoch)
-        adjustments, rows = self.adjustments, slice(since.pairs, since.pairs + CHUNK)
-        ids, change = np.zeros(0, int), since.change
-        if not since.pairs:  # chunks carry their own adjustments, as they are now
-            change = self._changes
-        elif since.pairs >= self.pair_count:
-            ids = np.flatnonzero(self._changed_at > since.change)
-            change = self._changes
-            if len(ids) > CHANGES:
-                change = int(np.partition(self._changed_at[ids], CHANGES - 1)[CHANGES - 1])
-                ids = ids[self._changed_at[ids] <= change]
-        pairs = self.pairs[rows]
-        cursor = Cursor(self._epoch, self._layout, since.pairs + len(pairs), change)
-        sources = tuple(self.history.demonstrations) if since.layout != self._layout else None
-        ids = np.concatenate([ids, np.arange(since.pairs, cursor.pairs)])
-        return Update(
-            cursor, cursor != self.cursor, sources, pairs, ids, adjustments[ids], len(self.history.runs)
-        )
+        return self._feed.update(since, self.history, self.pairs, self.adjustments)
 
     def summary(self) -> dict[str, Any]:
         """What the knowledge holds, in plain data."""
@@ -208,22 +166,6 @@ class Knowledge:
     def _new_method(self) -> DefaultMethod | PaperMethod:
         return PaperMethod() if self.settings.method == "paper" else DefaultMethod()
 
-    def _check_critique(self, critique: Critique) -> None:
-        self.history.require_teacher(critique.teacher)
-        if self.history.is_aside("teacher", critique.teacher):
-            raise Refusal(f"teacher {critique.teacher} is set aside")
-        if (run := self.history.run(critique.run)) is None:
-            if critique.run in self.history.numbers:
-                raise Refusal(f"{critique.run} is not the ID of a run")
-            return
-        number, ticks = self.history.numbers[run.id], stretch_of(critique, run, self.settings)
-        if run.evaluation or self.history.is_aside("run", number):
-            raise Refusal(
-                f"run {number} is {'for evaluation' if run.evaluation else 'set aside'}, and teaches nothing"
-            )
-        if ticks.start >= ticks.stop:
-            raise Refusal(f"run {number} lasted {run.duration:.1f} s and has no scan in that stretch")
-
     def _enrol(self, teacher: str) -> None:
         if teacher not in self.history.teachers:
             self.history.teachers.append(teacher)
@@ -238,7 +180,7 @@ class Knowledge:
             dataclasses.replace(source, aside=history.is_aside("teacher", demo.teacher))
         )
         number = history.numbers[demo.id] = len(history.demonstrations)
-        self._layout += 1
+        self._feed.layout += 1
         if state.method.weights(self._lesson) != weights:
             self._refresh(np.arange(self.pair_count))
         text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
@@ -297,7 +239,7 @@ class Knowledge:
             aside = history.is_aside("demonstration", number) or history.is_aside("teacher", source.teacher)
             if aside != source.aside:
                 history.demonstrations[number - 1] = dataclasses.replace(source, aside=aside)
-                self._layout += 1
+                self._feed.layout += 1
         self._learn_again()
         changed = self._refresh(np.arange(self.pair_count))
         done = "restored" if entry.restore else "retracted" if entry.subject == "critique" else "set aside"
@@ -307,27 +249,22 @@ class Knowledge:
         """Go through runs and critiques in the order in which they took effect."""
         history, lesson = self.history, self._lesson
         method = self.state.method = self._new_method()
-        ends = [*history.critiques_at[1:], len(history.critiques)]
-        for count, (run, start, end) in enumerate(
-            zip(history.runs, history.critiques_at, ends, strict=False), 1
-        ):
+        spans = itertools.pairwise([*history.critiques_at, len(history.critiques)])
+        for count, (run, (start, end)) in enumerate(zip(history.runs, spans, strict=True), 1):
             if lesson.is_evidence(run):
                 method.judge(lesson, run)
             for number in [*lesson.standing(run, start), *range(start + 1, end + 1)]:
-                if history.numbers.get(
-                    history.critiques[number - 1].run, count + 1
-                ) <= count and self._teaches(number):
+                is_reported = history.numbers.get(history.critiques[number - 1].run, count + 1) <= count
+                if is_reported and self._teaches(number):
                     method.hear(lesson, number)
 
     def _refresh(self, ids: Array) -> int:
         """Bring these pairs' adjustments up to date, number the changes, and count them."""
         new = self.state.method.adjustments(self._lesson, ids)
         differs = (new != self.adjustments[ids]).any(axis=1)
-        count = int(differs.sum())
         self.adjustments[ids] = new
-        self._changed_at[ids[differs]] = self._changes + 1 + np.arange(count)
-        self._changes += count
-        return count
+        self._feed.note(ids[differs])
+        return int(differs.sum())
 
 
 def _in_words(changes: Array) -> str:

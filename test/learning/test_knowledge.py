@@ -5,7 +5,7 @@ import pytest
 from hallway import demonstration, drive, reported, taught, tell
 
 from ddl_ros.errors import Refusal
-from ddl_ros.learning import knowledge as fold
+from ddl_ros.learning import feed
 from ddl_ros.learning.record import Critique, SetAside
 from ddl_ros.learning.replica import Replica
 from ddl_ros.perception.view import Coverage
@@ -88,8 +88,8 @@ def test_a_demonstration_that_is_set_aside_no_longer_drives(knowledge):
 
 
 def test_a_replica_catches_up_in_bounded_steps_while_the_knowledge_changes(knowledge, monkeypatch):
-    monkeypatch.setattr(fold, "CHUNK", 50)
-    monkeypatch.setattr(fold, "CHANGES", 30)
+    monkeypatch.setattr(feed, "CHUNK", 50)
+    monkeypatch.setattr(feed, "CHANGES", 30)
     replica = Replica(knowledge.settings)
     meanwhile = [praise(knowledge), demonstration("carl", 0.7), praise(knowledge, "ben", advice="left")]
 
