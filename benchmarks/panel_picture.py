@@ -56,7 +56,7 @@ def pose(panel: Panel, run: int) -> None:
     session.pick_teacher(situation.teachers[1])
     review.show("run", run)
     wait_for(lambda: review.playback, "the run")
-    review.select((0.42 * review.cursor, 0.55 * review.cursor))
+    review.select((0.2 * review.cursor, 0.33 * review.cursor))
     review.scrub(review.stretch[1])
     session.critique(1)
     wait_for(lambda: "weight" in session.notice.text, "the answer")
@@ -68,7 +68,7 @@ def pose(panel: Panel, run: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=2, help="the default has a run that both teachers share")
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs/images/panel.png")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, spare_domain() as domain:
@@ -88,7 +88,7 @@ def main() -> None:
                 panel.close()
                 application.quit()
         picture = Image.open(f"{folder}/panel.png").convert("RGB")
-        picture.quantize(256, Image.MAXCOVERAGE, dither=Image.NONE).save(options.output, optimize=True)
+        picture.quantize(256, Image.MEDIANCUT, dither=Image.NONE).save(options.output, optimize=True)
     print(f"Wrote {options.output}.")
 
 

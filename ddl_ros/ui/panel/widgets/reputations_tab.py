@@ -26,7 +26,7 @@ class ReputationsTab(HistoryTab):
             ),
         ]
         self.table = Table(columns, on_pick=lambda _: self._explain(), is_void=lambda row: not row.weight)
-        self._chart, self.reasons = ReputationChart(session.situation), text_box(lines=4)
+        self._chart, self.reasons = ReputationChart(session.situation), text_box(lines=5)
         self.fill((self._chart, 1), (self.table, 1), self.reasons)
 
     def _fill_in(self) -> None:
