@@ -3,7 +3,7 @@
     python benchmarks/scan_to_command.py [--pairs N] [--scans N] [--json]
 
 Both get the same 1080-beam scans of a hallway at 40 Hz, in turns of five seconds. The hallway's pairs are all
-much alike; `lookup.py` is the measure of the look-up itself.
+much alike.
 """
 
 import argparse

@@ -81,7 +81,7 @@ def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -
     # grief before the critique is left out, since whatever caused that may have been mended.
     failed = passes["failures"].any(axis=1)
     telling = failed | (driven.mean(axis=1) >= 0.5)
-    telling[:critiqued] &= sum(passes[aspect][:critiqued] for aspect in COUNTED).sum(axis=1) == 0
+    telling[:critiqued] &= ~np.any([passes[aspect][:critiqued] for aspect in COUNTED], axis=(0, 2))
     alike, otherwise = telling & (np.abs(departure) < 0.5), telling & otherwise
     passes = passes[:, driven[(alike | otherwise) & ~failed].all(axis=0)]
     if otherwise.sum() < LEAST_PASSES or not alike.any() or not passes.size:

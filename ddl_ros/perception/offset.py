@@ -65,5 +65,5 @@ def refine(guess: Offset, contour: Array, taught: Array, steps: Sequence[float] 
         weighted = slopes * weights
         ahead, left, turn = dposv(weighted @ slopes.T + _DAMPING, weighted @ errors)[1].tolist()
         position, heading = position + complex(ahead, left), heading + turn
-    comparable = max(np.count_nonzero(known), len(points) / 2, np.count_nonzero(usable) / 2)
+    comparable = max(int(np.count_nonzero(known)), len(points) / 2, int(np.count_nonzero(usable)) / 2)
     return Offset(position, heading, (float(weights.sum()) + 1) / (comparable + 1))
