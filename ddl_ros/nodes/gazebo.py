@@ -45,7 +45,7 @@ class GazeboNode(SimulatedBase):
         settings = self._settings
         self._command, self._wheels, self._origin = STOP, STOP, STOP
         self._resets, self._contacts, self._touching, self._tapped = 0, 0, False, False
-        self._returning, self._placed_at = True, math.inf
+        self._returning, self._placed_at = True, 0.0
         self._placing: subprocess.Popen[bytes] | None = None
         self._unheard = {"scan", "odom", "truth"}
         self._deadline = time.monotonic() + FIRST_SCAN
@@ -118,6 +118,8 @@ class GazeboNode(SimulatedBase):
     def _on_truth(self, truth: Odometry) -> None:
         self._unheard.discard("truth")
         now, pose = seconds(truth.header.stamp), pose_in(truth)
+        if now < self._placed_at:  # the world has been reset, by a command to Gazebo itself
+            self._put_back()
         if self._returning and self._placing and _is_on(pose, self._simulator.pose):
             self._arrive(now)
         if self._returning:
