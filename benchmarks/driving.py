@@ -17,7 +17,7 @@ from ddl_ros.sim.study import study
 
 NO_GUARD = {"guard.enabled": False}
 DISAGREEING = ("school_run", "five_teachers", "willow", "depot")
-ABLATED = ("school_run", "bad_demonstrator")
+ABLATED = ("five_teachers", "bad_demonstrator")
 ABLATIONS: dict[str, dict[str, Any]] = {
     "nothing": {},
     "steering back to the path": {"policy.steering": 0},
@@ -26,6 +26,10 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "advice on the path": {"credit.shift_step": 0, "credit.room": 0},
     "reach beyond the pairs used": {"credit.spread": 0},
     "loyalty": {"policy.loyalty": 0},
+    "slowing off course and for bends": {
+        "ddl_ros.learning.tracking.LEAST_OFF_COURSE": 1,
+        "ddl_ros.learning.tracking.SWING_TIME": 100,
+    },
     "blame back to the handover": {"ddl_ros.learning.ballot.LED_THERE": 0},
     "newer advice counting more": {"ddl_ros.learning.opinion.STALE": 1},
     "allowance for reaction time": {"credit.reaction_time": 0.1},
@@ -103,7 +107,7 @@ def main() -> None:
         for label, changes in ABLATIONS.items():
             row = [label]
             for name in ABLATED:
-                work = (delayed(ablated)(scenarios[name], seed, changes) for seed in seeds_of(arguments, 5))
+                work = (delayed(ablated)(scenarios[name], seed, changes) for seed in seeds_of(arguments, 4))
                 sessions = Parallel(arguments.jobs)(work)
                 row += [clean(sessions), slowness(sessions), f"{mean(sessions, 'switches'):.1f}"]
             yield row

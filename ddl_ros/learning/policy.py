@@ -99,14 +99,19 @@ class Policy:
         rows = np.union1d(np.arange(0, len(self.ids), stride), np.clip(self._bounds, 0, len(self.ids) - 1))
         routes = self._routes[self.source_of[self.ids[rows]]]
         if leaving is not None:
-            rows = rows[routes != self._routes[self.source_of[leaving]]]
+            elsewhere = routes != self._routes[self.source_of[leaving]]
+            rows, routes = rows[elsewhere], routes[elsewhere]
         differences = np.sort(np.abs(self.index.vectors[rows, :size] - vector[:size]), axis=1)
         distances = np.linalg.norm(differences[:, : size - size // 5], axis=1)  # less what a person hides
-        distances = np.sqrt(distances**2 + self.index.penalties[rows])
         progress = self.pairs.progress[self.ids[rows]]
         if leaving is None:
             distances += LATE_START * np.abs(progress - self._spans[routes, 0]).clip(max=1)
-        return float(progress[distances.argmin()]) if len(rows) else math.nan
+        if not len(rows):
+            return math.nan
+        # Looks alone tell the place on each route. Confidence has a say only in which route it is.
+        order = distances.argsort(kind="stable")
+        places = order[np.unique(routes[order], return_index=True)[1]]
+        return float(progress[places[np.argmin(distances[places] ** 2 + self.index.penalties[rows[places]])]])
 
     def span(self, pair: int) -> tuple[float, float]:
         """The progress at the start and at the goal of a pair's route."""

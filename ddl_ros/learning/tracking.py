@@ -24,7 +24,10 @@ from ddl_ros.perception.view import BIN
 SETTLING_TIME = 0.6  # s of driving over which the robot aims to be back on the path,
 SETTLING_DISTANCE = 0.4  # m, or at least this far ahead
 STEEPEST_RETURN = 0.5  # rad
-BEND = 0.5  # m ahead
+OFF_COURSE = 0.45  # rad of steering error at which the robot slows to half its speed,
+LEAST_OFF_COURSE = 0.4  # and the least share of it that is left
+BEND = 0.7  # m ahead
+SWING_TIME = 0.4  # s within which the base must manage any change of turn rate there
 RECALL = 1.0  # m to either side
 GOOD_FIT = 0.6
 NEAR = (0.5, 0.4)  # m and rad from a teacher's path within which the robot can be said to be on it
@@ -75,16 +78,22 @@ class TrackingPilot(Pilot):
         """The pair's command at its advised pace, plus the turn that leads back to its advised path."""
         policy, pair, (forward, left, turn) = self.policy, choice.pair, choice.command
         _, pace, shift = policy.adjustments[pair].tolist()
-        if pace > 0:  # neither here nor in a bend just ahead may the limits be passed
-            sharpest = float(np.abs(policy.pairs.commands[pair : policy.ahead(pair, BEND) + 1, 2]).max())
-            pace = min(pace, math.log(max(policy.limits.headroom(forward, left, sharpest), 1)))
-        factor = math.exp(pace)
-        speed = factor * rate(forward, left, turn)
-        reach = max(SETTLING_DISTANCE, SETTLING_TIME * speed)
+        if pace > 0:  # the base must be able to follow the bends just ahead, and the changes between them
+            turns = policy.pairs.commands[pair : policy.ahead(pair, BEND) + 1, 2].tolist()
+            swing = max(turns) - min(turns) + 1e-6
+            most = min(
+                policy.limits.headroom(forward, left, max(map(abs, turns))),
+                SWING_TIME * policy.settings.robot.turn_acceleration / swing,
+            )
+            pace = min(pace, math.log(max(most, 1)))
+        own_speed = rate(forward, left, turn)
+        reach = max(SETTLING_DISTANCE, SETTLING_TIME * own_speed * math.exp(pace))
         astray = self._astray - float(policy.adjustments[policy.ahead(pair, reach), SHIFT])
         approach = max(-STEEPEST_RETURN, min(astray / reach, STEEPEST_RETURN)) if forward or left else 0.0
-        steer = -self._settings.steering * 2 * speed / reach * (self._offset.heading + approach)
-        return Choice((factor * forward, factor * left, factor * turn + steer), *choice[1:4], pace, shift)
+        error = self._settings.steering * (self._offset.heading + approach)
+        factor = math.exp(pace) * max(LEAST_OFF_COURSE, 1 / (1 + (error / OFF_COURSE) ** 4))
+        turn -= 2 * own_speed / reach * error
+        return Choice((factor * forward, factor * left, factor * turn), *choice[1:4], pace, shift)
 
     def _recall(self, view: Array, choice: Choice) -> Choice | None:
         """In a strange situation that the teacher met near here, do as they did, even if that was to wait."""

@@ -45,6 +45,13 @@ def test_a_run_can_begin_part_of_the_way_along(knowledge):
     assert (run.ending, round(poses[-1, 0])) == ("goal", LENGTH)
 
 
+def test_praise_further_along_does_not_move_where_a_run_is_taken_to_begin():
+    knowledge = taught(demonstration("ana", 1.0), policy__doubt=1)
+    knowledge.adjustments[50:, 0] = 10
+
+    assert drive(knowledge, (0, 0.1, 0.1))[0].progress[0] == pytest.approx(0, abs=0.3)
+
+
 def test_one_demonstration_that_stopped_short_does_not_move_the_goal():
     short = demonstration("ben", 1.0, end=6)
 
