@@ -93,10 +93,12 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path):
 
     ana.click(panel.run.run)
     ben.reads("Run 2 is under way")
+    ana.reads(f"driving as {ANA}")  # a run that is stopped before its first command is not recorded
     ben.click(ben.panel.header.stop)
     ana.reads("Run 2: stopped")
     ana.click(panel.run.run)
     ana.reads("Run 3 is under way")
+    ana.reads(f"driving as {ANA}")
     panel.close()
     ben.reads("Run 3: stopped")
 
