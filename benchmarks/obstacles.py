@@ -34,11 +34,11 @@ def runs_with_an_obstacle(name: str, runs: int, guard: bool) -> list[tuple[bool,
         free = drive(simulator, policy, scenario.at_goal).sight  # the same run without the obstacle
         rng = chance(number, "obstacle")
         way = np.cumsum(free.speeds) / robot.lidar.rate
-        tick, size = int(np.searchsorted(way, rng.uniform(0.05, 0.9) * way[-1])), rng.uniform(0.05, 0.25)
+        tick, size = int(np.searchsorted(way, rng.uniform(1, way[-1] - 2.5))), rng.uniform(0.05, 0.25)
         speed = float(free.speeds[tick])
         stopping = speed / robot.lidar.rate + speed**2 / (2 * robot.acceleration)
         gaps = np.hypot(*(free.poses[tick:, :2] - free.poses[tick, :2]).T) - radius - size
-        x, y, _ = free.poses[tick + np.argmax(gaps > stopping + rng.uniform(0, 0.3))]
+        x, y, _ = free.poses[tick + np.flatnonzero(gaps > stopping + rng.uniform(0, 0.3))[0]]
 
         def place(simulator: Simulator, driver: Driver) -> None:
             if math.isclose(simulator.time, free.times[tick], abs_tol=1e-6):
