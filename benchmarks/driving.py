@@ -31,7 +31,6 @@ ABLATIONS: dict[str, dict[str, Any]] = {
         "ddl_ros.learning.tracking.SWING_TIME": 100,
     },
     "blame back to the handover": {"ddl_ros.learning.ballot.LED_THERE": 0},
-    "newer advice counting more": {"ddl_ros.learning.opinion.STALE": 1},
     "allowance for reaction time": {"credit.reaction_time": 0.1},
 }
 """What is taken away, as changes to settings or to constants."""

@@ -52,9 +52,7 @@ class DefaultMethod(Judge):
         critic.runs = sorted({*critic.runs, run_number})
         for each in (lesson.history.runs[n - 1] for n in todo):
             ballot = lesson.ballot(teacher, each, number)
-            critic.undo = critic.opinion.absorb(
-                ballot, each, lesson.history.numbers[each.id], lesson.reach(each)
-            )
+            critic.undo = critic.opinion.absorb(ballot, each, lesson.reach(each))
         assert critic.undo
         return np.unique(np.concatenate([*touched, critic.undo[0]]))
 

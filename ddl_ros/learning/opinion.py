@@ -12,11 +12,10 @@ from ddl_ros.learning.pairs import CONFIDENCE, PACE, SHIFT
 from ddl_ros.learning.reach import Reach
 from ddl_ros.learning.record import Run
 
-VOTE, WANTED, FIRMNESS, GIVEN = 0, slice(1, 3), slice(3, 5), slice(5, 7)
-"""The columns of an opinion. The last three each hold pace and shift: what the teacher wanted, how firmly
-from 0 to 1, and the number of the run in which they said so. `WANTED` and `GIVEN` are times `FIRMNESS`."""
+VOTE, WANTED, FIRMNESS = 0, slice(1, 3), slice(3, 5)
+"""The columns of an opinion. The last two each hold pace and shift: what the teacher wanted, times how
+firmly, and that firmness, from 0 to 1."""
 FADE = 0.7  # share of a vote that is left when its teacher votes on the pair again
-STALE = 0.3  # share of its say that advice keeps, however much newer others' advice on the pair is
 SLOWEST = np.log(1 / 4)  # pace
 
 
@@ -26,13 +25,13 @@ class Opinion:
     say "faster" then make one step, and taking one teacher's say away leaves what the others wanted.
     """
 
-    table: Array = field(default_factory=lambda: np.zeros((0, 7), np.float32))
+    table: Array = field(default_factory=lambda: np.zeros((0, 5), np.float32))
 
     def grow(self, count: int) -> None:
         if count > len(self.table):
             self.table = np.pad(self.table, ((0, count - len(self.table)), (0, 0)))
 
-    def absorb(self, ballot: Array, run: Run, number: int, reach: Reach) -> tuple[Array, Array]:
+    def absorb(self, ballot: Array, run: Run, reach: Reach) -> tuple[Array, Array]:
         """Add a ballot. Gives the IDs that it touched and their earlier rows, with which it can be undone."""
         marked = ballot[reach.ticks].any(axis=1)
         ids, ticks, likeness = reach.ids[marked], reach.ticks[marked], reach.likeness[marked]
@@ -47,22 +46,14 @@ class Opinion:
         firmness[unmet, 0] = reach.nearness[marked][unmet]
 
         self.table[ids, VOTE] = vote
-        for columns, new in ((WANTED, wanted), (FIRMNESS, 1), (GIVEN, number)):
-            self.table[ids, columns] = firmness * new + (1 - firmness) * before[:, columns]
+        self.table[ids, WANTED] = firmness * wanted + (1 - firmness) * before[:, WANTED]
+        self.table[ids, FIRMNESS] = firmness + (1 - firmness) * before[:, FIRMNESS]
         return ids, before
 
 
 def merge(opinions: Mapping[str, Opinion], weights: Mapping[str, float], ids: Array) -> Array:
     """The adjustments of some pairs: votes add up, as in the paper's rule 3, and advice is averaged."""
-    names = sorted(name for name in opinions if weights[name])
-    adjustments = np.zeros((len(ids), 3), np.float32)
-    if names:
-        tables = np.array([opinions[name].table[ids] for name in names])
-        given = tables[..., GIVEN] / np.maximum(tables[..., FIRMNESS], 1e-6)
-        say = np.maximum(FADE ** (given.max(axis=0) - given), STALE)
-        tables *= np.array([weights[name] for name in names], np.float32)[:, None, None]
-        firmness = tables[..., FIRMNESS]
-        wanted = (say * tables[..., WANTED]).sum(axis=0) / np.maximum((say * firmness).sum(axis=0), 1e-6)
-        adjustments[:, CONFIDENCE] = tables[..., VOTE].sum(axis=0)
-        adjustments[:, [PACE, SHIFT]] = wanted * firmness.sum(axis=0).clip(max=1)
-    return adjustments
+    total = np.zeros((len(ids), 5), np.float32)
+    for teacher in sorted(opinions):
+        total += np.float32(weights[teacher]) * opinions[teacher].table[ids]
+    return np.column_stack([total[:, VOTE], total[:, WANTED] / np.maximum(total[:, FIRMNESS], 1)])
