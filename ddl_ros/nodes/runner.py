@@ -60,9 +60,13 @@ def _spin(node: Node, signals: list[int]) -> None:
         while not signals:
             executor.spin_once()
     finally:
-        if hasattr(node, "last_act"):
-            node.last_act()
-            time.sleep(DELIVERY_TIME)
+        try:
+            if hasattr(node, "last_act"):
+                node.last_act()
+                time.sleep(DELIVERY_TIME)
+        finally:
+            # Left to the garbage collector, it and its guard condition would each destroy the same handle.
+            executor.shutdown()
 
 
 def _wake_on_signals(node: Node) -> None:
