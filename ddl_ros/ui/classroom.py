@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Twist
+from rcl_interfaces.srv import GetParameters
 from rclpy.action import ActionClient
 from std_srvs.srv import Trigger
 
@@ -72,6 +73,7 @@ class Classroom:
         began, command = seen.time, Twist()
         while not driver.arrived and seen.time - began < driver.patience:
             self._truths.clear()
+            self._let_the_recorder_catch_up()
             seen = Seen(client.wait_for(lambda: self._truths, "the simulator's next step")[-1])
             command.linear.x, command.linear.y, command.angular.z = map(
                 float, driver.command(seen.time - began, seen.pose, seen.people)
@@ -108,6 +110,13 @@ class Classroom:
             self._critiques.publish(msg.Critique(run=run, score=float(critique.score), **times, **words))
         self._client.wait_for(lambda: len(self._answers) >= len(critiques), "the answers to the critiques")
         return list(self._answers)
+
+    def _let_the_recorder_catch_up(self) -> None:
+        """Lock-step waits for the teacher alone, and would leave a busy recorder many scans behind.
+
+        A node takes one waiting message from each topic in the turn in which it answers a call.
+        """
+        self._client.call(GetParameters, "demo_recorder/get_parameters", GetParameters.Request())
 
     def _put_back(self) -> Seen:
         """Have the robot put on the start, once the simulator has heard that it is free."""
