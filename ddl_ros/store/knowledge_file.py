@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -59,24 +60,15 @@ class KnowledgeFile:
         if entry.id in self.knowledge.state.receipts:
             return self.knowledge.apply(entry)
         self.knowledge.check(entry)
-        views = entry.views if isinstance(entry, Drive) else None
-        light = dataclasses.replace(entry, views=None) if isinstance(entry, Drive) else entry
         try:
             with explained(self.path), self._database as database:
-                row = (entry.id, type(entry).__name__, encode(light))
-                sequence = database.execute(
-                    "INSERT INTO record (id, kind, entry) VALUES (?, ?, ?)", row
-                ).lastrowid
-                if views is not None:
-                    database.execute(
-                        "INSERT INTO views VALUES (?, ?)", (sequence, views.astype("<f2").tobytes())
-                    )
+                sequence = insert(database, entry)
                 receipt = self.knowledge.apply(entry)
                 write_note(database, "summary", self.knowledge.summary())
         except BaseException:
             self._fold()  # memory may be ahead of the disk
             raise
-        self._sequence = sequence or 0
+        self._sequence = sequence
         return receipt
 
     def entries(self, with_views: type[Entry] | tuple[type[Entry], ...] = Drive) -> Iterator[Entry]:
@@ -135,6 +127,16 @@ class KnowledgeFile:
                 row = (_fingerprint(self.settings), self._sequence, encode(self.knowledge.state))
                 database.execute("INSERT INTO cache VALUES (?, ?, ?)", row)
                 self._cached = self._sequence
+
+
+def insert(database: sqlite3.Connection, entry: Entry) -> int:
+    """Put an entry at the end of the record, with its scans in a table apart, and give its place there."""
+    light = dataclasses.replace(entry, views=None) if isinstance(entry, Drive) else entry
+    row = (entry.id, type(entry).__name__, encode(light))
+    sequence = database.execute("INSERT INTO record (id, kind, entry) VALUES (?, ?, ?)", row).lastrowid
+    if isinstance(entry, Drive) and entry.views is not None:
+        database.execute("INSERT INTO views VALUES (?, ?)", (sequence, entry.views.astype("<f2").tobytes()))
+    return sequence or 0
 
 
 def _fingerprint(settings: Settings) -> str:

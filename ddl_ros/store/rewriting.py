@@ -11,9 +11,8 @@ from pathlib import Path
 
 from ddl_ros.learning.record import Entry
 from ddl_ros.learning.settings import Settings
-from ddl_ros.store.codec import encode
 from ddl_ros.store.database import connect, explained
-from ddl_ros.store.knowledge_file import KnowledgeFile
+from ddl_ros.store.knowledge_file import KnowledgeFile, insert
 
 
 def rewrite(source: Path, entries: Iterable[Entry], target: Path, settings: Settings) -> None:
@@ -43,8 +42,7 @@ def rewrite(source: Path, entries: Iterable[Entry], target: Path, settings: Sett
 
 def _copy(entry: Entry, old: sqlite3.Connection, new: sqlite3.Connection) -> None:
     """One short read for each entry, so that a writer of the old file is never held up."""
-    row = (entry.id, type(entry).__name__, encode(entry))
-    sequence = new.execute("INSERT INTO record (id, kind, entry) VALUES (?, ?, ?)", row).lastrowid
+    sequence = insert(new, entry)
     query = "SELECT received, views FROM record LEFT JOIN views USING (sequence) WHERE id = ?"
     for received, views in old.execute(query, (entry.id,)).fetchall():
         new.execute("UPDATE record SET received = ? WHERE sequence = ?", (received, sequence))
