@@ -57,16 +57,16 @@ class Pilot:
             progress = policy.locate(self.vector, leaving=choice.pair)
             if not math.isnan(progress):
                 vector = perception.vectors(ranges, progress, goal_bearing)
-                row, _ = policy.index.nearest(vector)
+                row = policy.index.nearest(vector)
                 if (there := self._choice(vector, row)).distance < choice.distance / 3:
                     self.progress, self.vector, self._row, choice = progress, vector, row, there
         return choice
 
     def _find(self) -> int:
-        return self.policy.index.nearest(self.vector)[0]
+        return self.policy.index.nearest(self.vector)
 
     def _choice(self, vector: Array, row: int) -> Choice:
-        return self._choice_of(int(self.policy.ids[row]), vector - self.policy.index.vectors[row])
+        return self._choice_of(int(self.policy.ids[row]), vector - self.policy.index.vectors(row))
 
     def _choice_of(self, pair: int, difference: Array) -> Choice:
         size, differences = self.policy.perception.size, np.abs(difference).tolist()

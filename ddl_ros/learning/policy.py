@@ -53,9 +53,7 @@ class Policy:
         aside = np.array([source.aside for source in sources])
         self.ids = ids = np.flatnonzero(pairs.commands.any(axis=1) & ~aside[self.source_of])
         """The pair in each row of the index."""
-        self.index = Index(
-            self.perception.vectors(pairs.ranges[ids], pairs.progress[ids], pairs.goal_bearings[ids])
-        )
+        self.index = Index(pairs.progress[ids], self._vectors_of, self.perception.size)
         self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
         self.limits = Limits.of(pairs.commands[ids], settings.robot)
 
@@ -71,13 +69,13 @@ class Policy:
         known = ids < len(self.pairs)
         self.adjustments[ids[known]] = adjustments[known]
         rows = np.searchsorted(self.ids, ids[known]).clip(max=len(self.ids) - 1)
-        self.index.penalties[rows] = penalty(self.adjustments[self.ids[rows], CONFIDENCE], self.settings)
+        self.index.penalise(rows, penalty(self.adjustments[self.ids[rows], CONFIDENCE], self.settings))
 
     def nearest_around(self, vector: Array, row: int) -> tuple[int, float]:
         """The nearest row to a vector in the same part of the same demonstration as `row`, and its cost."""
         source = self.source_of[self.ids[row]]
         first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
-        differences = self.index.vectors[first:end] - vector
+        differences = self.index.vectors(slice(first, end)) - vector
         squares = np.einsum("ij,ij->i", differences, differences)
         best = int((squares + CLING * differences[:, self.perception.size] ** 2).argmin())
         return first + best, float(squares[best] + self.index.penalties[first + best])
@@ -101,7 +99,7 @@ class Policy:
         if leaving is not None:
             elsewhere = routes != self._routes[self.source_of[leaving]]
             rows, routes = rows[elsewhere], routes[elsewhere]
-        differences = np.sort(np.abs(self.index.vectors[rows, :size] - vector[:size]), axis=1)
+        differences = np.sort(np.abs(self.index.vectors(rows)[:, :size] - vector[:size]), axis=1)
         distances = np.linalg.norm(differences[:, : size - size // 5], axis=1)  # less what a person hides
         progress = self.pairs.progress[self.ids[rows]]
         if leaving is None:
@@ -117,6 +115,10 @@ class Policy:
         """The progress at the start and at the goal of a pair's route."""
         start, goal = self._spans[self.sources[self.source_of[pair]].route].tolist()
         return start, goal
+
+    def _vectors_of(self, rows: Array) -> Array:
+        pairs, ids = self.pairs, self.ids[rows]
+        return self.perception.vectors(pairs.ranges[ids], pairs.progress[ids], pairs.goal_bearings[ids])
 
 
 def _spans(sources: Sequence[Source], pairs: Pairs, count: int) -> Array:

@@ -32,16 +32,13 @@ class SeekingPilot(Pilot):
         self.progress = 0.0
         self._sweep = Sweep(policy)
         self._spin = self._since_spin = 0.0
-        # Scans of many places fill too many dimensions for the index's tree to beat comparing with them all.
-        self._columns = np.ascontiguousarray(policy.index.vectors.T, np.float32)
-        self._squares = np.einsum("ij,ij->j", self._columns, self._columns)
 
     def choose(self, view: Array, velocity: Command, elapsed: float, goal_bearing: float) -> Choice:
         perception = self.policy.perception
         self.progress += rate(*velocity) * elapsed
         self.vector = perception.vectors(sector_ranges(view, perception.settings.sectors), 0, goal_bearing)
         self._since_spin += math.hypot(*velocity[:2]) * elapsed
-        rows = self._ranked()
+        rows = self.policy.index.ranked(self.vector, CANDIDATES)
         self._row = self._first_that_fits(rows, view)
 
         choice = self._choice(self.vector, self._row)
@@ -55,14 +52,6 @@ class SeekingPilot(Pilot):
         factor = math.exp(pace)
         command = factor * forward, factor * left, factor * turn
         return choice._replace(command=command, strangeness=strangeness, pace=pace, shift=shift)
-
-    def _ranked(self) -> Array:
-        """The best rows by distance and confidence, in order."""
-        products = np.einsum("i,ij->j", self.vector.astype(np.float32), self._columns)
-        costs = self._squares - 2 * products + self.policy.index.penalties
-        rows = costs.argpartition(min(CANDIDATES, len(costs) - 1))[:CANDIDATES]
-        ranked: Array = rows[costs[rows].argsort()]
-        return ranked
 
     def _first_that_fits(self, rows: Array, view: Array) -> int:
         """Failing that, the one that gets furthest."""

@@ -113,7 +113,7 @@ class TrackingPilot(Pilot):
         """Confidence decides whose demonstration drives; distance alone decides which of its pairs."""
         policy, vector = self.policy, self.vector
         if self._row < 0:
-            row, _ = policy.nearest_around(vector, policy.index.nearest(vector)[0])
+            row, _ = policy.nearest_around(vector, policy.index.nearest(vector))
             self._offset = self._match(row, Offset(), afresh=True)
             return row
 
@@ -123,9 +123,9 @@ class TrackingPilot(Pilot):
         if self._pause <= 0:
             self._pause = HANDOVER_PAUSE
             if self._offset.fit > GOOD_FIT:  # the scan differs from the pair's only by the offset
-                cost -= float(np.square(vector - policy.index.vectors[row])[: policy.perception.size].sum())
+                cost -= float(np.square(vector - policy.index.vectors(row))[: policy.perception.size].sum())
             to_beat = cost - self._settings.loyalty**2
-            rival, _ = policy.index.nearest(vector, to_beat)
+            rival = policy.index.nearest(vector, to_beat)
             if rival >= 0:
                 rival, cost = policy.nearest_around(vector, rival)
                 if cost < to_beat:

@@ -34,7 +34,7 @@ class RegressionPilot(Pilot):
 
 def softmax_neighbours(policy: Policy) -> Regression:
     """The mean command of the nearest pairs, weighted by the softmax of their negated distances."""
-    tree, commands = cKDTree(policy.index.vectors), policy.pairs.commands[policy.ids]
+    tree, commands = cKDTree(policy.index.vectors()), policy.pairs.commands[policy.ids]
 
     def regression(vector: Array) -> Array:
         distances, rows = tree.query(vector, range(1, 1 + min(NEIGHBOURS, len(commands))))
@@ -49,7 +49,7 @@ def cloned_network(policy: Policy) -> Regression:
     from sklearn.exceptions import ConvergenceWarning  # slow to import, and needed only here
     from sklearn.neural_network import MLPRegressor
 
-    vectors = policy.index.vectors
+    vectors = policy.index.vectors()
     centre, scale = vectors.mean(axis=0), vectors.std(axis=0) + 1e-3
     network = MLPRegressor(hidden_layer_sizes=(128, 128), max_iter=200, tol=1e-5, random_state=0)
     with warnings.catch_warnings():

@@ -1,7 +1,5 @@
 """A worked example of each of the paper's five rules. The expected numbers are derived in the comments."""
 
-import math
-
 import numpy as np
 import pytest
 from hallway import demonstration, reported, taught, tell
@@ -37,17 +35,14 @@ def test_rule_1_all_teachers_pairs_go_into_one_knowledge_base():
 def test_rule_2_a_less_trusted_pair_gives_way_to_one_further_off():
     # Pairs at distances 0.1 and 0.2 cost 0.01 and 0.04. With doubt 0.3, confidence c adds 0.09 (1 - e^c),
     # which makes up the 0.03 between them at e^c = 2/3, that is c = -0.405.
-    index = Index(np.array([[0.1], [-0.2]]))
+    index = Index(np.zeros(2), np.array([[0.1, 0], [-0.2, 0]]).__getitem__, axis=1)
+    settings = Settings(method="paper", paper=PaperSettings(doubt=0.3))
 
     def nearest(confidence):
-        index.penalties[:] = penalty(
-            np.array([confidence, 0]), Settings(method="paper", paper=PaperSettings(doubt=0.3))
-        )
-        return index.nearest(np.zeros(1))
+        index.penalise([0], penalty(np.array([confidence]), settings))
+        return index.nearest(np.zeros(2))
 
-    assert nearest(0) == (0, pytest.approx(0.01))
-    assert nearest(-0.40) == (0, pytest.approx(0.01 + 0.09 * (1 - math.exp(-0.4))))
-    assert nearest(-0.41) == (1, pytest.approx(0.04))
+    assert [nearest(0), nearest(-0.40), nearest(-0.41)] == [0, 0, 1]
 
 
 def test_rule_3_each_pair_used_gains_reputation_times_feedback():
