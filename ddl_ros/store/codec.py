@@ -61,7 +61,7 @@ def encode(value: Any) -> bytes:
     return b"".join([len(header).to_bytes(4, "little"), header, *arrays])
 
 
-def decode(data: bytes, kind: type[T]) -> T:
+def decode(data: bytes | bytearray | memoryview, kind: type[T]) -> T:
     """The value in `data`, which must be a `kind`. Its arrays are copies that can be written to."""
     start = 4 + int.from_bytes(data[:4], "little")
 
@@ -81,7 +81,7 @@ def decode(data: bytes, kind: type[T]) -> T:
         return getattr(importlib.import_module(_CLASSES[item["is"]]), item["is"])(**fields)
 
     try:
-        value = rich(json.loads(data[4:start]))
+        value = rich(json.loads(bytes(data[4:start])))
     except Refusal:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:

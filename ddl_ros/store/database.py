@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import fcntl
 import json
+import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +17,7 @@ from ddl_ros.errors import Refusal
 
 APPLICATION_ID = 0x44444C31  # "DDL1"
 FORMAT = 1
+MAX_BYTES = 20 * 10**9
 _TABLES = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
@@ -51,7 +55,11 @@ def become_writer(path: Path) -> IO[str]:
     """Take the file's one writer's lock. It is held until the result is closed or the process ends."""
     with explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        lock = path.with_name(f".{path.name}.lock").open("a")
+        for what, place in (("it", path), ("its folder", path.parent)):  # the journal goes beside the file
+            if place.exists() and not os.access(place, os.W_OK):
+                raise PermissionError(errno.EACCES, f"{what} is read-only")
+        # Read access is enough for a lock, also for one that another user has left.
+        lock = os.fdopen(os.open(path.with_name(f".{path.name}.lock"), os.O_RDONLY | os.O_CREAT, 0o666))
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -65,9 +73,11 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
 
     The rollback journal keeps all that was committed in the one file, so that copying it loses nothing.
     """
-    if not create and not path.exists():
-        raise Refusal(f"there is no knowledge file at {path}")
     with explained(path), contextlib.ExitStack() as on_error:
+        if path.is_dir():
+            raise Refusal(f"{path} is a folder, not a knowledge file")
+        if not create and not path.exists():
+            raise Refusal(f"there is no knowledge file at {path}")
         database = sqlite3.connect(path, timeout=30)
         on_error.callback(database.close)
         if create and not database.execute("PRAGMA page_count").fetchone()[0]:
@@ -83,9 +93,40 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
     return database
 
 
+def require_sound(database: sqlite3.Connection) -> None:
+    """Check all pages. SQLite notices damage only where it reads, and writing on would make it worse."""
+    [(finding,)] = database.execute("PRAGMA quick_check(1)")
+    if finding != "ok":
+        raise sqlite3.DatabaseError(finding.splitlines()[-1])
+
+
+def require_room(database: sqlite3.Connection, size: int) -> None:
+    """Refuse so many more bytes if they would take the file past its limit."""
+    [(used,)] = database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    if used + size > MAX_BYTES:
+        advice = "carry on in a `ddl fork --demonstrations-only`"
+        raise OSError(errno.EFBIG, f"it has reached its limit of {MAX_BYTES / 1e9:g} GB; {advice}")
+
+
+def sealed(data: bytes) -> bytes:
+    """Bytes, which come in eights, followed by their CRC-32. SQLite itself does not check what it stores."""
+    return data + zlib.crc32(data).to_bytes(4, "little")
+
+
+def unsealed(blob: bytes) -> memoryview:
+    """The bytes that were `sealed`. A blob may also have no seal."""
+    data = memoryview(blob)[: len(blob) // 8 * 8]
+    if blob[len(data) :] not in (b"", zlib.crc32(data).to_bytes(4, "little")):
+        raise sqlite3.DatabaseError("a checksum is wrong")
+    return data
+
+
 def read_note(database: sqlite3.Connection, name: str) -> Any:
     row = database.execute("SELECT json FROM notes WHERE name = ?", (name,)).fetchone()
-    return json.loads(row[0]) if row else None
+    try:
+        return json.loads(row[0]) if row else None
+    except ValueError:
+        raise sqlite3.DatabaseError(f"its {name} cannot be read") from None
 
 
 def write_note(database: sqlite3.Connection, name: str, value: Any) -> None:

@@ -35,9 +35,10 @@ def fork(
         else:
             raise Refusal(f"there is no run {at_run}; {source} has {runs}")
         settings = dataclasses.replace(file.settings, method=method or file.settings.method)
+        is_whole = not demonstrations_only and at_run is None and settings == file.settings
         with become_writer(target):
             _require_free(target)
-            rewrite(file.path, entries, target, settings)
+            rewrite(file.path, entries, target, settings, file.knowledge if is_whole else None)
 
 
 def _require_free(target: Path) -> None:

@@ -5,20 +5,31 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.knowledge import Knowledge, Receipt, State
+from ddl_ros.learning.knowledge import Knowledge, Receipt
 from ddl_ros.learning.record import Demonstration, Drive, Entry
 from ddl_ros.learning.settings import Settings
 from ddl_ros.perception.view import BINS
 from ddl_ros.schema import flatten, parse
+from ddl_ros.store.cache import read_cache, write_cache
 from ddl_ros.store.codec import decode, encode
-from ddl_ros.store.database import become_writer, connect, explained, read_note, write_note
-from ddl_ros.store.fingerprint import fingerprint
+from ddl_ros.store.database import (
+    become_writer,
+    connect,
+    explained,
+    read_note,
+    require_room,
+    require_sound,
+    sealed,
+    unsealed,
+    write_note,
+)
 
 
 class KnowledgeFile:
@@ -34,12 +45,13 @@ class KnowledgeFile:
                 opened.enter_context(become_writer(self.path))
             self._database = opened.enter_context(contextlib.closing(connect(self.path, create=write)))
             with explained(self.path):
+                if write:
+                    require_sound(self._database)
                 self.settings = settings or self._stored_settings()
                 self._fold()
                 if write:
                     with self._database:
-                        write_note(self._database, "settings", flatten(self.settings))
-                        write_note(self._database, "summary", self.knowledge.summary())
+                        write_notes(self._database, self.knowledge)
                     self._save_cache()
             self._opened = opened.pop_all()
 
@@ -60,15 +72,21 @@ class KnowledgeFile:
         if entry.id in self.knowledge.state.receipts:
             return self.knowledge.apply(entry)
         self.knowledge.check(entry)
+        applied = False
         try:
             with explained(self.path), self._database as database:
-                sequence = insert(database, entry)
-                receipt = self.knowledge.apply(entry)
+                if isinstance(entry, Drive) and entry.views is not None:
+                    require_room(database, entry.views.nbytes)
+                if insert(database, entry) != self._sequence + 1:
+                    raise sqlite3.OperationalError("another process has written to it; start this one again")
+                applied, receipt = True, self._apply(entry)
                 write_note(database, "summary", self.knowledge.summary())
         except BaseException:
-            self._fold()  # memory may be ahead of the disk
+            if applied:  # memory is ahead of the disk
+                with explained(self.path):
+                    self._fold()
             raise
-        self._sequence = sequence
+        self._sequence += 1
         return receipt
 
     def entries(self, with_views: type[Entry] | tuple[type[Entry], ...] = Drive) -> Iterator[Entry]:
@@ -90,18 +108,16 @@ class KnowledgeFile:
     def _entry(self, sequence: int, with_views: type[Entry] | tuple[type[Entry], ...]) -> Entry:
         """Each entry is read on its own, so that a slow reader never holds the writer up."""
         with explained(self.path):
-            [(data,)] = self._database.execute("SELECT entry FROM record WHERE sequence = ?", (sequence,))
             try:
-                entry = decode(data, Entry)
+                [(data,)] = self._database.execute("SELECT entry FROM record WHERE sequence = ?", (sequence,))
+                entry = decode(unsealed(data), Entry)
                 if isinstance(entry, Drive) and isinstance(entry, with_views):
-                    for (views,) in self._database.execute(
-                        "SELECT views FROM views WHERE sequence = ?", (sequence,)
-                    ):
-                        entry = dataclasses.replace(
-                            entry, views=np.frombuffer(views, "<f2").reshape(-1, BINS)
-                        )
-            except ValueError as error:
-                raise Refusal(f"{self.path} is damaged at entry {sequence}: {error}") from error
+                    query = "SELECT views FROM views WHERE sequence = ?"
+                    for (data,) in self._database.execute(query, (sequence,)).fetchall():
+                        views = np.frombuffer(unsealed(data), "<f2").reshape(-1, BINS)
+                        entry = dataclasses.replace(entry, views=views)
+            except (ValueError, TypeError) as error:
+                raise sqlite3.DatabaseError(f"entry {sequence} cannot be read: {error}") from error
         return entry
 
     def _stored_settings(self) -> Settings:
@@ -109,35 +125,38 @@ class KnowledgeFile:
         return parse(Settings, {name: value for name, value in stored.items() if name in known})
 
     def _fold(self) -> None:
-        self._sequence, state = 0, None
-        query = "SELECT sequence, state FROM cache WHERE made_by = ?"
-        for sequence, data in self._database.execute(query, (_fingerprint(self.settings),)).fetchall():
-            with contextlib.suppress(Refusal):  # a damaged cache is simply made again
-                state, self._sequence = decode(data, State), sequence
-        self._cached = self._sequence
-        self.knowledge = Knowledge(self.settings, state)
-        for self._sequence in self._sequences("sequence > ?", self._cached):  # noqa: B020
-            self.knowledge.apply(self._entry(self._sequence, Demonstration))
+        began = time.process_time()
+        self.knowledge, self._sequence = read_cache(self._database, self.settings)
+        self._cache_cost, self._unsaved = (time.process_time() - began) * bool(self._sequence), 0.0
+        for self._sequence in self._sequences("sequence > ?", self._sequence):  # noqa: B020
+            self._apply(self._entry(self._sequence, Demonstration))
+
+    def _apply(self, entry: Entry) -> Receipt:
+        began = time.process_time()
+        receipt = self.knowledge.apply(entry)
+        self._unsaved += time.process_time() - began
+        return receipt
 
     def _save_cache(self) -> None:
-        """The cache only saves time, so a disk too full for it is no error."""
-        if self._cached != self._sequence:
+        """Only if folding what it lacks is slower than reading it. A disk too full for it is no error."""
+        if self._unsaved > self._cache_cost:
             with contextlib.suppress(Refusal), explained(self.path), self._database as database:
-                database.execute("DELETE FROM cache")
-                row = (_fingerprint(self.settings), self._sequence, encode(self.knowledge.state))
-                database.execute("INSERT INTO cache VALUES (?, ?, ?)", row)
-                self._cached = self._sequence
+                write_cache(database, self.knowledge, self._sequence)
+                self._unsaved = 0.0
 
 
 def insert(database: sqlite3.Connection, entry: Entry) -> int:
     """Put an entry at the end of the record, with its scans in a table apart, and give its place there."""
     light = dataclasses.replace(entry, views=None) if isinstance(entry, Drive) else entry
-    row = (entry.id, type(entry).__name__, encode(light))
+    row = (entry.id, type(entry).__name__, sealed(encode(light)))
     sequence = database.execute("INSERT INTO record (id, kind, entry) VALUES (?, ?, ?)", row).lastrowid
     if isinstance(entry, Drive) and entry.views is not None:
-        database.execute("INSERT INTO views VALUES (?, ?)", (sequence, entry.views.astype("<f2").tobytes()))
+        views = sealed(entry.views.astype("<f2", copy=False).tobytes())
+        database.execute("INSERT INTO views VALUES (?, ?)", (sequence, views))
     return sequence or 0
 
 
-def _fingerprint(settings: Settings) -> str:
-    return fingerprint(repr(settings).encode(), "learning", "perception")
+def write_notes(database: sqlite3.Connection, knowledge: Knowledge) -> None:
+    """What can be read without folding the record."""
+    write_note(database, "settings", flatten(knowledge.settings))
+    write_note(database, "summary", knowledge.summary())

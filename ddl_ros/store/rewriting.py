@@ -9,16 +9,21 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
+from ddl_ros.learning.knowledge import Knowledge
 from ddl_ros.learning.record import Entry
 from ddl_ros.learning.settings import Settings
-from ddl_ros.store.database import connect, explained
-from ddl_ros.store.knowledge_file import KnowledgeFile, insert
+from ddl_ros.store.cache import write_cache
+from ddl_ros.store.database import connect, explained, unsealed
+from ddl_ros.store.knowledge_file import KnowledgeFile, insert, write_notes
 
 
-def rewrite(source: Path, entries: Iterable[Entry], target: Path, settings: Settings) -> None:
+def rewrite(
+    source: Path, entries: Iterable[Entry], target: Path, settings: Settings, folded: Knowledge | None = None
+) -> None:
     """Put a file of these entries at `target`, whose writer's lock the caller holds. It may be `source`.
 
     Entries come without their scans. Those that `source` has get their scans and time of arrival from it.
+    `folded` is what follows from just these entries and settings, if that is known already.
     """
     folder = target.with_name(f".{target.name}.unfinished")
     draft = folder / target.name
@@ -31,20 +36,30 @@ def rewrite(source: Path, entries: Iterable[Entry], target: Path, settings: Sett
             contextlib.closing(connect(draft, create=True)) as new,
             new,
         ):
+            sequence = 0
             for entry in entries:
-                _copy(entry, old, new)
-        KnowledgeFile(draft, settings, write=True).close()  # shows that it folds, and saves the result
+                sequence = insert(new, entry)
+                with explained(source):
+                    arrived = _arrival(entry, old)
+                for received, views in arrived:
+                    new.execute("UPDATE record SET received = ? WHERE sequence = ?", (received, sequence))
+                    if views is not None:
+                        new.execute("INSERT INTO views VALUES (?, ?)", (sequence, views))
+            if folded:
+                write_notes(new, folded)
+                write_cache(new, folded, sequence)
+        if not folded:
+            KnowledgeFile(draft, settings, write=True).close()  # shows that it folds, and saves the result
         draft.chmod(source.stat().st_mode & 0o777 | 0o200)
         draft.replace(target)
         stack.callback(os.close, directory := os.open(target.parent, os.O_RDONLY))
         os.fsync(directory)
 
 
-def _copy(entry: Entry, old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+def _arrival(entry: Entry, old: sqlite3.Connection) -> list[tuple[str, bytes | None]]:
     """One short read for each entry, so that a writer of the old file is never held up."""
-    sequence = insert(new, entry)
     query = "SELECT received, views FROM record LEFT JOIN views USING (sequence) WHERE id = ?"
-    for received, views in old.execute(query, (entry.id,)).fetchall():
-        new.execute("UPDATE record SET received = ? WHERE sequence = ?", (received, sequence))
-        if views is not None:
-            new.execute("INSERT INTO views VALUES (?, ?)", (sequence, views))
+    rows = old.execute(query, (entry.id,)).fetchall()
+    for _, views in rows:
+        unsealed(views or b"")
+    return rows

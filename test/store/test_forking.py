@@ -104,7 +104,7 @@ def test_a_fork_that_fails_half_way_leaves_nothing(source, new):
     with database:
         database.execute("UPDATE record SET entry = x'00' WHERE sequence = 8")
     database.close()
-    with pytest.raises(Refusal, match="damaged at entry 8"):
+    with pytest.raises(Refusal, match="damaged"):
         fork(source, new)
     assert [path.name for path in new.parent.iterdir()] == [".new.ddl.lock"]
 

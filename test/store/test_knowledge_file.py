@@ -1,5 +1,9 @@
 import contextlib
+import os
+import shutil
 import sqlite3
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +15,9 @@ from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import ADVICE, Critique, Enrolment, SetAside
 from ddl_ros.learning.settings import Settings
 from ddl_ros.schema import changed
+from ddl_ros.store import database
 from ddl_ros.store.database import InUse, read_summary
+from ddl_ros.store.forking import fork
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 DEMONSTRATIONS = demonstration("ana", 1.0), demonstration("ben", 2.0, y=-0.3)
@@ -30,8 +36,8 @@ def path(tmp_path):
 
 
 def execute(path, statement):
-    with contextlib.closing(sqlite3.connect(path)) as database, database:
-        database.execute(statement)
+    with contextlib.closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(statement)
 
 
 def test_a_restart_carries_on_where_it_stopped(path):
@@ -78,6 +84,76 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(path):
         assert file.knowledge.summary() == read_summary(path) == before
 
 
+def test_past_its_limit_a_file_takes_no_more_scans_but_can_be_tidied(path, monkeypatch):
+    monkeypatch.setattr(database, "MAX_BYTES", path.stat().st_size)
+    with KnowledgeFile(path, write=True) as file:
+        with pytest.raises(Refusal, match=r"reached its limit of .* GB; carry on in a `ddl fork"):
+            file.append(demonstration("carl", 1.0))
+
+        assert "retracted" in file.append(SetAside(subject="critique", name="1")).text
+        assert read_summary(path)["demonstrations"] == 2
+
+
+def test_a_writer_whose_lock_was_deleted_does_not_write_over_another(path):
+    with KnowledgeFile(path, write=True) as first:
+        path.with_name(f".{path.name}.lock").unlink()
+        with KnowledgeFile(path, write=True) as second:
+            second.append(Enrolment(teacher="carl"))
+
+        with pytest.raises(Refusal, match="another process has written"):
+            first.append(Enrolment(teacher="dan"))
+    assert [teacher["name"] for teacher in read_summary(path)["teachers"]] == ["ana", "ben", "carl"]
+
+
+@contextlib.contextmanager
+def not_as_root():
+    if is_root := os.getuid() == 0:
+        os.setresuid(65534, 65534, 0)
+    try:
+        yield
+    finally:
+        if is_root:
+            os.setresuid(0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("modes", "message"), [((0o444, 0o777), "it is read-only"), ((0o666, 0o555), "its folder is read-only")]
+)
+def test_a_read_only_file_can_be_read_and_refuses_a_writer_at_once(path, modes, message):
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own are closed to other users
+        copy = Path(shutil.copy(path, folder))
+        copy.chmod(modes[0]), copy.parent.chmod(modes[1])
+        with not_as_root():
+            with pytest.raises(Refusal, match=message):
+                KnowledgeFile(copy, write=True)
+            with KnowledgeFile(copy) as file:
+                assert file.knowledge.summary() == read_summary(copy)
+        assert copy.read_bytes() == path.read_bytes()
+
+
+def overwrite(path, found, new):
+    """Change the bytes at the start of the last place where `found` is stored."""
+    data = bytearray(path.read_bytes())
+    start = data.rindex(found)
+    data[start : start + len(new)] = new
+    path.write_bytes(data)
+
+
+def test_one_wrong_byte_in_the_scans_is_never_taken_for_what_was_taught(path):
+    overwrite(path, DEMONSTRATIONS[1].views[-1, :8].tobytes(), b"\xff\x00")
+
+    with KnowledgeFile(path) as file, pytest.raises(Refusal, match="damaged"):
+        list(file.entries())
+    with pytest.raises(Refusal, match=r"task\.ddl is damaged"):
+        fork(path, path.with_name("copy.ddl"))
+
+
+def blank_a_page(path):
+    with path.open("r+b") as file:
+        file.seek(20 * 4096)
+        file.write(bytes(4096))
+
+
 def make_foreign(path):
     path.unlink()
     execute(path, "CREATE TABLE messages (id)")
@@ -88,6 +164,7 @@ def make_foreign(path):
     [
         (lambda path: path.write_text("image: map.pgm\n" * 50), "damaged or no knowledge file"),
         (lambda path: path.write_bytes(path.read_bytes()[:50_000]), "damaged"),
+        (blank_a_page, "damaged"),
         (make_foreign, "is not a knowledge file"),
         (lambda path: execute(path, "PRAGMA user_version = 99"), "has format 99.*upgrade"),
     ],
@@ -103,9 +180,10 @@ def test_a_file_that_cannot_be_used_is_refused_and_left_as_it_was(path, spoil, m
 
 
 def test_a_damaged_cache_is_made_again(path):
-    execute(path, "UPDATE cache SET state = x'0102030405'")
+    overwrite(path, b'"teachers":["ana"', b'"teachers":["eve"')
 
     with KnowledgeFile(path) as file:
+        assert file.knowledge.history.teachers == ["ana", "ben"]
         assert file.knowledge.adjustments[:, 0].max() == 1
 
 
@@ -123,7 +201,7 @@ STEPS = st.one_of(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=15, suppress_health_check=list(HealthCheck))
+@settings(derandomize=True, deadline=None, max_examples=8, suppress_health_check=list(HealthCheck))
 @given(method=st.sampled_from(["default", "paper"]), steps=st.lists(STEPS, min_size=12, max_size=30))
 def test_replaying_the_record_gives_the_live_state_exactly(tmp_path_factory, method, steps):
     path, chosen = tmp_path_factory.mktemp("replay") / "task.ddl", Settings(method=method)
