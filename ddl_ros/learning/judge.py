@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
+import itertools
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,74 +13,84 @@ from ddl_ros.learning.evidence import Finding, weigh
 from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.passage import side_by_side
 from ddl_ros.learning.record import Critique, Run
-from ddl_ros.learning.reputation import START, Verdict, updated
+from ddl_ros.learning.reputation import Standing, Verdict
 
 PATIENCE = 8  # runs for which a critique waits
-MEMORY = 30  # runs that serve as evidence
+MEMORY = 30  # earlier runs that serve as evidence
 UNITS = {"duration": " s", "clearance": " m", "jerk": " m/s^3"}
 STAKE = (-2, 1)
 """The most verdicts that one teacher can lose and win on one run, however much they say about it."""
 
 
 @dataclass
-class Judge:
-    reputations: dict[str, float] = field(default_factory=dict)
-    verdicts: list[Verdict] = field(default_factory=list)
+class Judge(Standing):
     tallies: dict[str, int] = field(default_factory=dict)
     """The sum of the results for each teacher's critiques of each run."""
 
     def sit(self, lesson: Lesson, run: Run) -> None:
-        history, settings = lesson.history, lesson.settings.reputation
-        for number, finding, runs in self._findings(lesson, run):
-            teacher, critiqued = lesson.subject(number)
-            key = f"{critiqued.id} {teacher}"
-            tally = self.tallies.get(key, 0)
-            self.tallies[key] = tally + finding.result
-            counted = int(np.clip(self.tallies[key], *STAKE) - np.clip(tally, *STAKE))
-            old = self.reputations.get(teacher, START)
-            new = self.reputations[teacher] = updated(old, counted, settings.step, settings.ceiling)
-            before, after = (
-                tuple(np.array(runs)[group].tolist()) for group in (finding.alike, finding.otherwise)
-            )
-            said = f"{_gist(history.critiques[number - 1])} on run {history.numbers[critiqued.id]}"
-            reasons = _reasons(finding, before, after)
-            explanation = f"Critique {number} ({said}) {reasons}, so {teacher} {_move(old, new)}."
-            self.verdicts.append(
-                Verdict(teacher, number, before, after, finding.result, new - old, new, explanation)
-            )
+        now = lesson.history.numbers[run.id]
+        recent = itertools.takewhile(lambda verdict: verdict.run > now - PATIENCE, reversed(self.verdicts))
+        undecided = set(_waiting(lesson, now)) - {verdict.critique for verdict in recent}
+        for verdict in _verdicts(lesson, run, undecided):
+            self._count(lesson, verdict)
 
-    def _findings(self, lesson: Lesson, run: Run) -> Iterator[tuple[int, Finding, list[int]]]:
-        history = lesson.history
-        now = history.numbers[run.id]
-        first = history.critiques_at[now - 1 - PATIENCE] if now > PATIENCE else 0
-        last = history.critiques_at[now - 1]
-        decided = {verdict.critique for verdict in self.verdicts if verdict.critique > first}
-        comparable = {other.id: other for other in lesson.comparable(run)}
-        waiting = [
-            number
-            for number in range(first + 1, last + 1)
-            if number not in decided
-            and history.counts(number)
-            and history.critiques[number - 1].run in comparable
-        ]
-        if not waiting or not lesson.settings.perception.progress_weight:
-            return
-        ids = {
-            *list(comparable)[-MEMORY:],
-            *(history.critiques[number - 1].run for number in waiting),
-            run.id,
-        }
-        runs = sorted(history.numbers[run_id] for run_id in ids)
-        cells, table = side_by_side([lesson.passage(history.runs[number - 1]) for number in runs])
-        for number in waiting:
-            teacher, critiqued = lesson.subject(number)
-            if claim := lesson.claims(critiqued, tuple(lesson.said_by(teacher, critiqued, last))).get(number):
-                passes, row = (
-                    table.take(np.searchsorted(cells, claim.cells), 1),
-                    runs.index(history.numbers[critiqued.id]),
-                )
-                if finding := weigh(claim, passes, row, lesson.settings.aspects):
-                    yield number, finding, runs
+    def retry(self, lesson: Lesson, critiques: set[int]) -> None:
+        """Judge these critiques again. The other verdicts stand, but what each is worth is counted anew."""
+        verdicts = [verdict for verdict in self.verdicts if verdict.critique not in critiques]
+        undecided = set(critiques)
+        for run in filter(lesson.is_evidence, lesson.history.runs):
+            for verdict in _verdicts(lesson, run, undecided):
+                undecided.remove(verdict.critique)
+                verdicts.append(verdict)
+        self.reputations, self.verdicts, self.tallies = {}, [], {}
+        for verdict in sorted(verdicts, key=lambda verdict: (verdict.run, verdict.critique)):
+            self._count(lesson, verdict)
+
+    def _count(self, lesson: Lesson, verdict: Verdict) -> None:
+        key = f"{lesson.history.critiques[verdict.critique - 1].run} {verdict.teacher}"
+        tally = self.tallies.get(key, 0)
+        self.tallies[key] = tally + verdict.result
+        old, new = (max(STAKE[0], min(each, STAKE[1])) for each in (tally, self.tallies[key]))
+        self.enter(verdict, new - old, lesson.settings.reputation.step, lesson.settings.reputation.ceiling)
+
+
+def resting_on(lesson: Lesson, run: Run) -> range:
+    """The numbers of the critiques for which a run can have been evidence."""
+    history, number = lesson.history, lesson.history.numbers[run.id]
+    later = lesson.comparable(run, history.runs[number:])
+    last = [run, *itertools.islice(later, MEMORY)][-1]
+    return range(_waiting(lesson, number).start, _waiting(lesson, history.numbers[last.id]).stop)
+
+
+def _waiting(lesson: Lesson, run: int) -> range:
+    """The numbers of the critiques that may get their verdict after this run."""
+    counts = lesson.history.critiques_at
+    return range(1 + (counts[run - 1 - PATIENCE] if run > PATIENCE else 0), 1 + counts[run - 1])
+
+
+def _verdicts(lesson: Lesson, run: Run, undecided: Container[int]) -> Iterator[Verdict]:
+    history, now = lesson.history, lesson.history.numbers[run.id]
+    waiting = _waiting(lesson, now)
+    numbers = [number for number in waiting if number in undecided and lesson.teaches(number, now - 1)]
+    if not numbers or not lesson.settings.perception.progress_weight:
+        return
+    earlier = itertools.islice(lesson.comparable(run, reversed(history.runs[: now - 1])), MEMORY)
+    evidence = {now, *(history.numbers[each.id] for each in earlier)}
+    laid_out = functools.cache(lambda runs: side_by_side([lesson.passage(history.runs[n - 1]) for n in runs]))
+    for number in numbers:
+        teacher, critiqued = lesson.subject(number)
+        claim = lesson.claims(critiqued, lesson.said_by(teacher, critiqued, waiting[-1])).get(number)
+        if not claim or not any(lesson.comparable(run, [critiqued])):
+            continue
+        then = history.numbers[critiqued.id]
+        runs = tuple(sorted({*evidence, then}))
+        cells, table = laid_out(runs)
+        passes = table.take(np.searchsorted(cells, claim.cells), 1)
+        if finding := weigh(claim, passes, runs.index(then), lesson.settings.aspects):
+            before, after = (tuple(itertools.compress(runs, group)) for group in finding[1:3])
+            said = f"Critique {number} ({_gist(history.critiques[number - 1])} on run {then})"
+            grounds = f"{said} {_reasons(finding, before, after)}"
+            yield Verdict(now, number, teacher, before, after, finding.result, grounds)
 
 
 def _gist(critique: Critique) -> str:
@@ -102,7 +114,3 @@ def _runs(numbers: tuple[int, ...]) -> str:
     groups = np.split(np.array(numbers), np.flatnonzero(np.diff(numbers) > 1) + 1)
     spans = [f"{group[0]}-{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups]
     return f"run{'s' * (len(numbers) > 1)} {', '.join(spans)}"
-
-
-def _move(old: float, new: float) -> str:
-    return f"stays at {new:.2f}" if new == old else f"goes from {old:.2f} to {new:.2f}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,7 +31,7 @@ from ddl_ros.learning.record import (
     SetAside,
 )
 from ddl_ros.learning.replica import Cursor, Update
-from ddl_ros.learning.reputation import START, Verdict
+from ddl_ros.learning.reputation import Verdict
 from ddl_ros.learning.route import Routes
 from ddl_ros.learning.settings import Settings
 
@@ -72,7 +71,8 @@ class State:
 class Knowledge:
     def __init__(self, settings: Settings, state: State | None = None) -> None:
         self.settings = settings
-        self.state = state or State([Pairs.none(settings.perception.sectors)], self._new_method())
+        method = PaperMethod() if settings.method == "paper" else DefaultMethod()
+        self.state = state or State([Pairs.none(settings.perception.sectors)], method)
         self.history = self.state.history
         self._lesson = Lesson(settings, self.history, self.state.parts)
         self._feed = Feed()
@@ -94,7 +94,7 @@ class Knowledge:
 
     @property
     def reputations(self) -> dict[str, float]:
-        return {name: self.state.method.reputations.get(name, START) for name in self.history.teachers}
+        return {name: self.state.method.reputation(name) for name in self.history.teachers}
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -142,7 +142,7 @@ class Knowledge:
         """What the knowledge holds, in plain data."""
         history, weights = self.history, self.state.method.weights(self._lesson)
         in_use = [source for source in history.demonstrations if not source.aside]
-        reasons = {verdict.teacher: verdict.explanation for verdict in self.verdicts if verdict.change}
+        reasons = {verdict.teacher: verdict for verdict in self.verdicts if verdict.change}
         return {
             "method": self.settings.method,
             "pairs": sum(source.count for source in in_use),
@@ -157,14 +157,11 @@ class Knowledge:
                     "demonstrations": sum(source.teacher == name for source in in_use),
                     "reputation": reputation,
                     "weight": 0.0 if history.is_aside("teacher", name) else weights[name],
-                    "reason": reasons.get(name, ""),
+                    "reason": reasons[name].explanation if name in reasons else "",
                 }
                 for name, reputation in self.reputations.items()
             ],
         }
-
-    def _new_method(self) -> DefaultMethod | PaperMethod:
-        return PaperMethod() if self.settings.method == "paper" else DefaultMethod()
 
     def _enrol(self, teacher: str) -> None:
         if teacher not in self.history.teachers:
@@ -215,7 +212,7 @@ class Knowledge:
         teacher, run = self._lesson.subject(number)
         run_number, ticks = self.history.numbers[run.id], stretch_of(critique, run, self.settings)
         text = f"critique {number} by {teacher} met run {run_number}"
-        if not self._teaches(number):
+        if not self._lesson.teaches(number, run_number):
             return Receipt(critique.id, f"{text}, but has nothing to teach there", number, run_number)
         ids = self.state.method.hear(self._lesson, number)
         before = self.adjustments[ids]
@@ -226,42 +223,29 @@ class Knowledge:
         text += f", with weight {weight:.2f}: {_in_words(self.adjustments[ids] - before)}"
         return Receipt(critique.id, text, number, run_number, changed)
 
-    def _teaches(self, number: int) -> bool:
-        critique = self.history.critiques[number - 1]
-        run = self._lesson.subject(number)[1]
-        ticks = stretch_of(critique, run, self.settings)
-        return self.history.counts(number) and not run.evaluation and ticks.start < ticks.stop
-
     def _set_aside(self, entry: SetAside) -> Receipt:
         history, key = self.history, self.history.key(entry)
+        heard = [number for run in history.runs for number in history.critiques_of.get(run.id, ())]
+        counted = list(map(history.counts, heard))
         history.aside[key] = not entry.restore
         for number, source in enumerate(history.demonstrations, 1):
             aside = history.is_aside("demonstration", number) or history.is_aside("teacher", source.teacher)
             if aside != source.aside:
                 history.demonstrations[number - 1] = dataclasses.replace(source, aside=aside)
                 self._feed.layout += 1
-        self._learn_again()
+        flipped = [
+            number for number, did in zip(heard, counted, strict=True) if history.counts(number) != did
+        ]
+        run = history.runs[int(key.split()[1]) - 1] if entry.subject == "run" else None
+        self.state.method.reconsider(self._lesson, flipped, run)
         changed = self._refresh(np.arange(self.pair_count))
         done = "restored" if entry.restore else "retracted" if entry.subject == "critique" else "set aside"
         return Receipt(entry.id, f"{key} is {done}; that changed {changed} pairs", pairs=changed)
 
-    def _learn_again(self) -> None:
-        """Go through runs and critiques in the order in which they took effect."""
-        history, lesson = self.history, self._lesson
-        method = self.state.method = self._new_method()
-        spans = itertools.pairwise([*history.critiques_at, len(history.critiques)])
-        for count, (run, (start, end)) in enumerate(zip(history.runs, spans, strict=True), 1):
-            if lesson.is_evidence(run):
-                method.judge(lesson, run)
-            for number in [*lesson.standing(run, start), *range(start + 1, end + 1)]:
-                is_reported = history.numbers.get(history.critiques[number - 1].run, count + 1) <= count
-                if is_reported and self._teaches(number):
-                    method.hear(lesson, number)
-
     def _refresh(self, ids: Array) -> int:
         """Bring these pairs' adjustments up to date, number the changes, and count them."""
         new = self.state.method.adjustments(self._lesson, ids)
-        differs = (new != self.adjustments[ids]).any(axis=1)
+        differs = (new != self.adjustments.take(ids, axis=0)).any(axis=1)
         self.adjustments[ids] = new
         self._feed.note(ids[differs])
         return int(differs.sum())

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.ballot import Events, ballot_of, votes_of
+from ddl_ros.learning.ballot import Events, ballot_of, stretch_of, votes_of
 from ddl_ros.learning.evidence import Claim, claim_of
 from ddl_ros.learning.history import History
 from ddl_ros.learning.pairs import Pairs
@@ -17,14 +17,14 @@ from ddl_ros.learning.reach import Reach, reach_of
 from ddl_ros.learning.record import FORGOTTEN, Run
 from ddl_ros.learning.settings import Settings
 
-RECENT_RUNS = 8
+RECENT_RUNS = 10
 
 
 class Lesson:
     def __init__(self, settings: Settings, history: History, parts: list[Pairs]) -> None:
         self.settings, self.history, self._parts = settings, history, parts
         self.events = functools.lru_cache(RECENT_RUNS)(self._events)
-        self.reach = functools.lru_cache(RECENT_RUNS)(self._reach)
+        self.reach = functools.lru_cache(RECENT_RUNS // 3)(self._reach)
         self.passage = functools.lru_cache(16 * RECENT_RUNS)(self._passage)
         self.claims = functools.lru_cache(64 * RECENT_RUNS)(self._claims)
 
@@ -39,12 +39,24 @@ class Lesson:
         critique = self.history.critiques[number - 1]
         return critique.teacher, self.history.runs[self.history.numbers[critique.run] - 1]
 
+    def teaches(self, number: int, runs: int) -> bool:
+        """Whether a critique stands, and is about something in one of the first so many runs."""
+        critique = self.history.critiques[number - 1]
+        if not (self.history.numbers.get(critique.run, runs + 1) <= runs and self.history.counts(number)):
+            return False
+        run = self.subject(number)[1]
+        ticks = stretch_of(critique, run, self.settings)
+        return not run.evaluation and ticks.start < ticks.stop
+
     def standing(self, run: Run, up_to: int) -> list[int]:
         """The numbers, up to a given one, of the critiques of a run that count."""
         return [n for n in self.history.critiques_of.get(run.id, ()) if n <= up_to and self.history.counts(n)]
 
-    def said_by(self, teacher: str, run: Run, up_to: int) -> list[int]:
-        return [n for n in self.standing(run, up_to) if self.history.critiques[n - 1].teacher == teacher]
+    def said_by(self, teacher: str, run: Run, up_to: int) -> tuple[int, ...]:
+        """Those of them that one teacher gave."""
+        history = self.history
+        own = (n for n in history.critiques_of.get(run.id, ()) if history.critiques[n - 1].teacher == teacher)
+        return tuple(n for n in own if n <= up_to and history.counts(n))
 
     def ballot(self, teacher: str, run: Run, up_to: int) -> Array:
         """A teacher's ballot on a run, from their critiques up to a given number."""
@@ -55,13 +67,11 @@ class Lesson:
         spoiled = run.ending == "fault" or self.history.is_aside("run", self.history.numbers[run.id])
         return len(run) > 0 and not run.evaluation and not spoiled
 
-    def comparable(self, run: Run) -> list[Run]:
-        """The earlier runs with which this one may be compared: same robot, same kind of world."""
-        return [
-            other
-            for other in self.history.runs[: self.history.numbers[run.id] - 1]
-            if (other.robot, other.environment) == (run.robot, run.environment) and self.is_evidence(other)
-        ]
+    def comparable(self, run: Run, others: Iterable[Run]) -> Iterator[Run]:
+        """Those of the others with which a run may be compared: same robot, same kind of world."""
+        for other in others:
+            if (other.robot, other.environment) == (run.robot, run.environment) and self.is_evidence(other):
+                yield other
 
     def _votes(self, run: Run, numbers: Sequence[int]) -> dict[int, Array]:
         votes = votes_of([self.history.critiques[number - 1] for number in numbers], self.events(run))

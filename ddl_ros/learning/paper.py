@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +12,7 @@ from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.outcomes import compare, outcomes_of
 from ddl_ros.learning.pairs import CONFIDENCE
 from ddl_ros.learning.record import Run
-from ddl_ros.learning.reputation import START, Verdict, updated
+from ddl_ros.learning.reputation import Standing, Verdict
 from ddl_ros.learning.settings import PaperSettings
 
 RESULTS = {1: "an improvement", 0: "neither an improvement nor a decline", -1: "a decline"}
@@ -32,15 +33,13 @@ def credit(run: Run, scores: Array, reputation: float, settings: PaperSettings) 
 
 
 @dataclass
-class PaperMethod:
-    reputations: dict[str, float] = field(default_factory=dict)
-    verdicts: list[Verdict] = field(default_factory=list)
+class PaperMethod(Standing):
     confidence: Array = field(default_factory=lambda: np.zeros(0))
     cast_with: dict[str, float] = field(default_factory=dict)
     """The reputation with which each ballot was cast, so that a later one can replace it."""
 
     def weights(self, lesson: Lesson) -> dict[str, float]:
-        return {teacher: self.reputations.get(teacher, START) for teacher in lesson.history.teachers}
+        return {teacher: self.reputation(teacher) for teacher in lesson.history.teachers}
 
     def hear(self, lesson: Lesson, number: int) -> Array:
         """Rule 3. Gives the IDs of the pairs whose confidence may have changed."""
@@ -49,7 +48,7 @@ class PaperMethod:
         key, settings = f"{run.id} {teacher}", lesson.settings.paper
         earlier = lesson.ballot(teacher, run, number - 1)[:, CONFIDENCE]
         replaced, losses = credit(run, earlier, self.cast_with.get(key, 0.0), settings)
-        self.cast_with[key] = self.reputations.get(teacher, START)
+        self.cast_with[key] = self.reputation(teacher)
         scores = lesson.ballot(teacher, run, number)[:, CONFIDENCE]
         ids, gains = credit(run, scores, self.cast_with[key], settings)
         self.confidence[replaced] -= losses
@@ -60,23 +59,30 @@ class PaperMethod:
         """Rules 4 and 5: all who critiqued the run before this one share one verdict."""
         history, settings = lesson.history, lesson.settings
         now = history.numbers[run.id]
-        for previous in lesson.comparable(run)[-1:]:
+        for previous in itertools.islice(lesson.comparable(run, reversed(history.runs[: now - 1])), 1):
             then, before, after = history.numbers[previous.id], outcomes_of(previous), outcomes_of(run)
             result = compare(before, after, settings.aspects)
             numbers = lesson.standing(previous, history.critiques_at[now - 1])
             for teacher, number in {history.critiques[n - 1].teacher: n for n in numbers}.items():
-                old = self.reputations.get(teacher, START)
-                new = self.reputations[teacher] = updated(
-                    old, result, settings.paper.step, settings.reputation.ceiling
-                )
-                explanation = (
+                grounds = (
                     f"After critique {number}, run {now} ({after}) against run {then} ({before}) was "
-                    f"{RESULTS[result]} in {', '.join(settings.aspects)}: {teacher} is at {new:.2f}."
+                    f"{RESULTS[result]} in {', '.join(settings.aspects)}"
                 )
-                self.verdicts.append(
-                    Verdict(teacher, number, (then,), (now,), result, new - old, new, explanation)
-                )
+                verdict = Verdict(now, number, teacher, (then,), (now,), result, grounds)
+                self.enter(verdict, result, settings.paper.step, settings.reputation.ceiling)
         return np.zeros(0, int)
+
+    def reconsider(self, lesson: Lesson, critiques: list[int], run: Run | None) -> None:
+        """Each step here rests on all before it, so go through everything again as it took effect."""
+        history = lesson.history
+        self.reputations, self.verdicts, self.confidence, self.cast_with = {}, [], np.zeros(0), {}
+        spans = itertools.pairwise([*history.critiques_at, len(history.critiques)])
+        for count, (each, (start, end)) in enumerate(zip(history.runs, spans, strict=True), 1):
+            if lesson.is_evidence(each):
+                self.judge(lesson, each)
+            for number in [*lesson.standing(each, start), *range(start + 1, end + 1)]:
+                if lesson.teaches(number, count):
+                    self.hear(lesson, number)
 
     def adjustments(self, lesson: Lesson, ids: Array) -> Array:
         self._grow(len(lesson.pairs))

@@ -5,6 +5,7 @@ Were only the used pair blamed, its twin from the next scan or the next demonstr
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,7 @@ class Reach:
     faster: Array
     """The log ratio of its speed to that of the pair used."""
 
-    @property
+    @functools.cached_property
     def likeness(self) -> Array:
         """From 0 to 1: near, and at a like speed too."""
         return self.nearness * _within(self.faster, LIKE_SPEED)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 START = 1.0
 SILENCED = START / 10
@@ -14,17 +14,39 @@ PROVEN = 1.5 * START
 class Verdict:
     """Whether a critique made the driving better, and what that did to its author's reputation."""
 
-    teacher: str
+    run: int
+    """The run after which it was given. Runs and critiques go by their numbers, counted from 1."""
     critique: int
-    """Numbers, counted from 1, here and in the runs."""
+    teacher: str
     before: tuple[int, ...]
     after: tuple[int, ...]
     result: int
     """+1 for an improvement, -1 for a decline, 0 for neither."""
-    change: float
-    reputation: float
+    grounds: str
+    change: float = 0.0
+    reputation: float = START
     """After the change."""
-    explanation: str
+
+    @property
+    def explanation(self) -> str:
+        move = f"goes from {self.reputation - self.change:.2f} to" if self.change else "stays at"
+        return f"{self.grounds}, so {self.teacher} {move} {self.reputation:.2f}."
+
+
+@dataclass
+class Standing:
+    """Everyone's reputation, and the verdicts that led to it."""
+
+    reputations: dict[str, float] = field(default_factory=dict)
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    def reputation(self, teacher: str) -> float:
+        return self.reputations.get(teacher, START)
+
+    def enter(self, verdict: Verdict, steps: int, step: float, ceiling: float) -> None:
+        old = self.reputation(verdict.teacher)
+        new = self.reputations[verdict.teacher] = updated(old, steps, step, ceiling)
+        self.verdicts.append(replace(verdict, change=new - old, reputation=new))
 
 
 def updated(reputation: float, result: float, step: float, ceiling: float) -> float:

@@ -29,7 +29,7 @@ _HOMES = {
     "learning.history": "History",
     "learning.opinion": "Opinion",
     "learning.reputation": "Verdict",
-    "learning.default": "Critic DefaultMethod",
+    "learning.default": "DefaultMethod",
     "learning.paper": "PaperMethod",
 }
 _CLASSES = {name: f"ddl_ros.{module}" for module, names in _HOMES.items() for name in names.split()}

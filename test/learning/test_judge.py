@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 from hallway import demonstration, drive, reported, taught, tell
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from ddl_ros.learning.record import Critique, Enrolment, SetAside
+from ddl_ros.learning import judge, opinion
+from ddl_ros.learning.record import Critique, Enrolment, Run, SetAside
 
 PAIRS = np.arange(101)
 MIDDLE = {"start": 3, "end": 7}
@@ -139,3 +142,36 @@ def test_setting_a_spoiled_run_aside_takes_back_the_verdicts_that_rested_on_it(k
 
     tell(knowledge, SetAside(subject="run", name="3", restore=True))
     assert knowledge.verdicts == verdicts != []
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(
+    seed=st.integers(0, 2**32),
+    subject=st.sampled_from(["critique", "run", "teacher"]),
+    undoable=st.sampled_from([0, 300, 10**6]),
+)
+def test_setting_aside_afterwards_gives_what_setting_aside_at_once_would_have(seed, subject, undoable):
+    rng, record = np.random.default_rng(seed), []
+    for _ in range(14):
+        record.append(made_up(rng.choice([0.7, 1, 1.4]), contact=rng.random() < 0.1))
+        runs = [entry for entry in record if isinstance(entry, Run)]
+        for _ in range(3):
+            teacher, advice = rng.choice(["ana", "ben"]), rng.choice(["slower", "faster", ""])
+            run, start = runs[-min(len(runs), rng.geometric(0.7))], int(rng.integers(5))
+            record.append(Critique(teacher=teacher, run=run.id, score=-1, start=start, advice=advice))
+    chosen = rng.choice([entry for entry in record if isinstance(entry, Run) == (subject == "run")])
+    aside = SetAside(subject=subject, name=chosen.teacher if subject == "teacher" else chosen.id)
+
+    def folded(at):
+        knowledge = taught(demonstration("ana", 1.0), Enrolment(teacher="ben"))
+        for entry in [*record[:at], aside, *record[at:]]:
+            knowledge.apply(entry)
+        return knowledge
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(opinion, "UNDOABLE", undoable)
+        patch.setattr(judge, "MEMORY", 4)
+        late, early = folded(len(record)), folded(record.index(chosen) + 1 if subject != "teacher" else 0)
+
+    assert late.verdicts == early.verdicts
+    assert np.array_equal(late.adjustments, early.adjustments)
