@@ -22,8 +22,6 @@ from quiet_graph import quiet_graph  # puts test/ on the path
 from geometry_msgs.msg import Twist
 from hallway_robot import PERIOD, HallwayRobot, command, knowledge_file
 
-from ddl_ros.errors import Refusal
-
 KEY = -0.0625  # m/s; nothing that the policy would send
 
 
@@ -43,17 +41,13 @@ class Stand:
     def hear(self, message):
         self.heard.append((time.monotonic(), message.linear.x))
 
-    def pause(self, seconds):
-        with contextlib.suppress(Refusal):
-            self.graph.wait_for(lambda: False, "nothing", seconds)
-
     def start_run(self, rng):
         robot = self.robot
         for _ in range(10):
             robot.commands.clear()
             robot.x = robot.y = robot.yaw = 0.0
             robot.scanning = True
-            self.pause(0.5)
+            self.graph.pause(0.5)
             with contextlib.suppress(AssertionError):
                 robot.drive(1.0)
                 time.sleep(rng.uniform(0, PERIOD / 2))
@@ -79,7 +73,7 @@ class Stand:
             self.nodes[name].wait()
             self.nodes[name] = self.graph.start(name, self.parameters)
             self.graph.wait_for_output(self.nodes[name], "Ready to drive")
-            self.pause(4)
+            self.graph.pause(4)
         return seconds
 
     def lidar_cut(self):
@@ -93,7 +87,7 @@ class Stand:
         since = time.monotonic()
         self.teleop.publish(command(KEY))
         self.robot.result()
-        self.pause(0.5)
+        self.graph.pause(0.5)
         last_other = max(index for index, (_, speed) in enumerate(self.heard) if speed != KEY)
         return self.heard[last_other + 1][0] - since
 

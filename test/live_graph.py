@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.process import NodeProcess
@@ -32,9 +33,12 @@ class LiveGraph(Client):
         super().__init__(patience=PATIENCE, domain=domain)
         self.folder, self.domain, self.processes = folder, domain, []
 
-    def start(self, name, parameters=None, remappings=None, namespace=""):
-        """Start the node ddl_ros.nodes.<name>, with parameters under their dotted names."""
-        return self.spawn(NodeProcess(name, parameters or {}, remappings or {}, namespace).command())
+    def start(self, name, parameters=None, remappings=None, namespace="", script=None):
+        """Start the node ddl_ros.nodes.<name>, or a script that runs it, with dotted parameters."""
+        node = NodeProcess(name, parameters or {}, remappings or {}, namespace)
+        if script:
+            return self.spawn([sys.executable, "-c", script, "--ros-args", *node.ros_arguments()])
+        return self.spawn(node.command())
 
     def ddl(self, *words):
         """Start a `ddl` command."""
@@ -48,6 +52,12 @@ class LiveGraph(Client):
         """Keep spinning until the process has ended, and return it."""
         self.wait_for(lambda: process.poll() is not None, f"{process.args} to end")
         return process
+
+    def pause(self, seconds):
+        """Keep spinning for so long."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.executor.spin_once(timeout_sec=left)
 
     def wait_for_output(self, process, text):
         self.wait_for(lambda: text in process.output, f"{text!r} from {process.args}")

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import MAX_NAME, Critique, new_id
 
-SILENCE = 2.0  # s without word after which a run is no longer taken to be under way
 AFTERMATH = 3.0  # s after a run's end in which "now" still means its last moment
 STREAM_GAP = 1.5  # s; `ros2 topic pub` repeats once a second unless told otherwise
 STREAM_STALL = 5.0  # s that such a stream may falter and still be the same one
@@ -51,25 +50,31 @@ class Runs:
     def __init__(self) -> None:
         self.announced: KnownRun | None = None
         self.recorded: KnownRun | None = None
+        self.shared = False
+        """Whether the file is known to hold other robots' runs too."""
 
     def announce(self, run: KnownRun) -> None:
         """The end of a run that was never heard running is old news, from a latched message."""
         watched = run.running or (self.announced and self.announced.id == run.id)
         self.announced = run if watched else replace(run, heard=-math.inf)
 
-    def find(self, number: int, time: float) -> KnownRun:
-        """The run with that number; for 0, the one under way or else the latest."""
+    def find(self, number: int) -> KnownRun:
+        """The run with that number; for 0, this robot's latest, whose report may still be to come."""
         announced, recorded = self.announced, self.recorded
-        if announced and announced.running and time - announced.heard > SILENCE:
-            announced = None
-        if announced and (number == announced.number or (not number and announced.running)):
+        if not number:
+            if run := announced or (None if self.shared else recorded):
+                return run
+            raise Refusal(
+                "this robot has had no run yet; name one" if recorded else "there has been no run yet"
+            )
+        # An announced number is only expected, and another robot's run may have taken it.
+        if recorded and number == recorded.number and not (announced and announced.id == recorded.id):
+            return recorded
+        if announced and number == announced.number:
             return announced
-        latest = max(filter(None, (announced, recorded)), key=lambda run: run.number, default=None)
-        if latest is None:
-            raise Refusal("there has been no run yet")
-        if number > latest.number:
-            raise Refusal(f"there is no run {number}; the latest is run {latest.number}")
-        return latest if number in (0, latest.number) else KnownRun(str(number), number)
+        if number > (latest := max(run.number if run else 0 for run in (announced, recorded))):
+            raise Refusal(f"there is no run {number}" + f"; the latest is run {latest}" * bool(latest))
+        return KnownRun(str(number), number)
 
 
 def bind(opinion: Opinion, run: KnownRun, time: float) -> Critique:

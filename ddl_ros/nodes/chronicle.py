@@ -101,10 +101,9 @@ def _row(knowledge: Knowledge, kind: str, which: Any, participant: str) -> Row |
         return DemonstrationRow(which, source.teacher, source.count, source.duration, source.ends_at_goal)
     if kind == "critique" and is_shown((critique := history.critiques[which - 1]).teacher):
         receipt = knowledge.state.receipts[critique.id]
-        said = (critique.start, critique.end, critique.moment, critique.advice, critique.comment)
         answer = "" if participant else receipt.text
         return CritiqueRow(
-            which, critique.teacher, receipt.run, critique.run, critique.score, *said, receipt.pending, answer
+            **vars(critique), number=which, run_number=receipt.run, pending=receipt.pending, answer=answer
         )
     if kind == "verdict" and not participant:
         verdict = knowledge.verdicts[which - 1]

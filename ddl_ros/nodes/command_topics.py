@@ -34,7 +34,7 @@ class CommandTopics:
         on_teleop: Callable[[Command, bool], None] | None = None,
         marked: bool = True,
     ) -> None:
-        self._node, self._sends, self._on_teleop = node, sends, on_teleop
+        self._node, self._sends, self._on_teleop, self._marked = node, sends, on_teleop, marked
         self._cmd_vel, self._teleop = topics.cmd_vel, topics.teleop or topics.cmd_vel
         self.teleop_name: str = node.resolve_topic_name(self._teleop)
         self.shared: bool = self.teleop_name == node.resolve_topic_name(self._cmd_vel)
@@ -47,8 +47,7 @@ class CommandTopics:
         self._sent_type, self._heard_type, self._reliable, self._zeros = TWIST, TWIST, True, 1
         self._stamped = TwistStamped()
         self._stamped.header.frame_id = "base_link"
-        twist = self._stamped.twist
-        twist.linear.z, twist.angular.x, twist.angular.y = MARK if marked else ZERO
+        self._mark(marked)
         self.survey()
 
     def send(self, command: Command) -> None:
@@ -62,6 +61,12 @@ class CommandTopics:
     def stop(self) -> None:
         for _ in range(self._zeros):
             self.send(ZERO)
+
+    def stop_as_teleop(self) -> None:
+        """A zero without our mark, which a recording takes for the teacher's own."""
+        self._mark(False)
+        self.stop()
+        self._mark(self._marked)
 
     def silence(self) -> str:
         """Why no teleop command may be coming, and where else there are some."""
@@ -97,6 +102,10 @@ class CommandTopics:
             policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
             qos = QoSProfile(depth=10, reliability=policy)
             self._subscription = node.create_subscription(MESSAGES[heard], self._teleop, self._hear, qos)
+
+    def _mark(self, marked: bool) -> None:
+        twist = self._stamped.twist
+        twist.linear.z, twist.angular.x, twist.angular.y = MARK if marked else ZERO
 
     def _hear(self, message: Any) -> None:
         twist = getattr(message, "twist", message)

@@ -37,7 +37,7 @@ class Courier(Protocol):
     @property
     def pending(self) -> int: ...
 
-    def send(self, entry: Entry, on_done: Callable[[Receipt | Refusal], None]) -> None: ...
+    def send(self, entry: Entry, on_done: Callable[[Receipt | Refusal], None]) -> object: ...
 
 
 class CritiqueDesk:
@@ -58,7 +58,7 @@ class CritiqueDesk:
                 reply(result)
 
         try:
-            run = self.runs.find(opinion.run, time)
+            run = self.runs.find(opinion.run)
             stream = Stream(run, time) if reply or opinion.id else self._streams.hear(opinion, run, time)
             if stream.critique:
                 answer(_repeated(stream.critique, stream.run))

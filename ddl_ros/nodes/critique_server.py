@@ -9,7 +9,6 @@ from collections import deque
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
-from rclpy.task import Future
 
 from ddl_ros.msg import Critique, CritiqueAnswer, RunState, Status
 from ddl_ros.nodes.binding import KnownRun, Opinion
@@ -17,6 +16,7 @@ from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.critique_desk import Answer, CritiqueDesk
 from ddl_ros.nodes.outbox import Outbox
 from ddl_ros.nodes.parameters import declare_settings
+from ddl_ros.nodes.replies import Reply
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.srv import SubmitCritique
 
@@ -29,6 +29,7 @@ class CritiqueServer(Node):
         settings = declare_settings(self, "knowledge", "knowledge_namespace", "environment", "critique_rate")
         self._outbox = Outbox(self, settings)
         self._desk = CritiqueDesk(self._outbox, self._publish, settings.critique_rate)
+        self._desk.runs.shared = bool(settings.knowledge_namespace)
         self._logged: deque[tuple[str, str, float]] = deque(maxlen=50)
         self._answers = self.create_publisher(CritiqueAnswer, "ddl/answers", BURST)
         self._listening = False
@@ -64,9 +65,9 @@ class CritiqueServer(Node):
     async def _on_request(
         self, request: SubmitCritique.Request, response: SubmitCritique.Response
     ) -> SubmitCritique.Response:
-        answered = Future(executor=self.executor)
-        self._desk.submit(_opinion(request.critique), time.monotonic(), answered.set_result)
-        response.answer = CritiqueAnswer(**dataclasses.asdict(await answered))
+        answered = Reply(self)
+        self._desk.submit(_opinion(request.critique), time.monotonic(), answered.set)
+        response.answer = CritiqueAnswer(**dataclasses.asdict(await answered.future))
         return response
 
     def _publish(self, answer: Answer) -> None:

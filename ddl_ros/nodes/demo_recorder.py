@@ -24,7 +24,7 @@ from ddl_ros.nodes.replies import Reply
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import LidarTopic, OdometryTopic
 from ddl_ros.nodes.spool import sender_folder
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, avoid_shared_memory, instant, seconds, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, seconds, wall_timer
 from ddl_ros.nodes.takeover import Correction, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.srv import StartDemo, StopDemo
@@ -52,6 +52,7 @@ class DemoRecorder(Node):
         self._outbox = Outbox(self, settings)
         self._lidar = LidarTopic(self, settings.topics, self._on_scan, BACKLOG)
         self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
+        self._listen()
         self._commands = CommandTopics(self, settings.topics, sends=False, on_teleop=self._on_teleop)
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         Supervisor(self, "demo_recorder")
@@ -68,6 +69,7 @@ class DemoRecorder(Node):
             )
 
     def last_act(self) -> None:
+        self._lidar.catch_up()
         self._interrupt("the recorder was shut down")
         self._outbox.flush(1.0)
 
@@ -75,12 +77,11 @@ class DemoRecorder(Node):
         try:
             teacher = teacher_name(request.teacher)
             self._require_free()
-            if self._lidar.is_silent():
-                self._awaiting_scan.append(reply := Reply(self, FIRST_SCAN))
-                if not await reply.future:
-                    raise Refusal(f"there is no scan to record: {self._lidar.silence()}")
-                self._require_free()
+            if not await self._hear_a_scan():
+                raise Refusal(f"there is no scan to record: {self._lidar.silence()}")
+            self._require_free()
         except Refusal as refusal:
+            self._listen()
             return StartDemo.Response(message=str(refusal))
         self._interrupt("a demonstration was started")
         self._begin(teacher)
@@ -90,6 +91,7 @@ class DemoRecorder(Node):
         return StartDemo.Response(success=True, message=message)
 
     async def _stop(self, request: StopDemo.Request, response: StopDemo.Response) -> StopDemo.Response:
+        self._lidar.catch_up()  # the request may have overtaken the last scans
         journal = self._journal
         try:
             if not journal:
@@ -116,6 +118,16 @@ class DemoRecorder(Node):
             response.message += " knowledge_base has not answered yet; it will get it as soon as it does."
         return response
 
+    async def _hear_a_scan(self) -> bool:
+        self._awaiting_scan.append(reply := Reply(self, FIRST_SCAN))
+        self._listen()
+        heard = await reply.future
+        self._awaiting_scan.remove(reply)
+        return bool(heard)
+
+    def _listen(self) -> None:
+        self._lidar.wanted = self._odometry.wanted = bool(self._journal or self._awaiting_scan)
+
     def _require_free(self) -> None:
         if self._journal and not self._correction:
             raise Refusal(f"{self._journal.teacher} is recording, and one teacher records at a time")
@@ -132,21 +144,21 @@ class DemoRecorder(Node):
         if self._held and time.monotonic() - self._held[0] < RECENT:
             self._on_teleop(self._held[1], marked=False)
         self._clock_watch = ClockWatch(settings.timeouts.clock, instant(self))
-        self._odometry.wanted = True
+        self._listen()
         self._checks.reset()
         self._states.publish(RecorderState(recording=True, teacher=teacher, corrects=corrects))
         self.get_logger().info(f"Recording {teacher}'s {'correction' if corrects else 'demonstration'}.")
 
     def _keep(self, journal: Journal, on_done: OnDone | None = None) -> StopDemo.Response:
-        """Hand the demonstration to the outbox, which has it on disk from then on."""
+        """Hand the demonstration to the outbox, which keeps it on disk from then on."""
         try:
             demonstration, summary = journal.finish()
         except Refusal as refusal:
             journal.delete()
             hint = f" ({self._commands.silence()})" if "no command arrived" in str(refusal) else ""
             return StopDemo.Response(message=f"Nothing was kept: {refusal}{hint}.", teacher=journal.teacher)
-        self._outbox.send(demonstration, on_done)
-        journal.delete()
+        if self._outbox.send(demonstration, on_done):
+            journal.delete()  # if not, the next start delivers it again, which is harmless
         kind = "correction" if demonstration.corrects else "demonstration"
         return StopDemo.Response(
             success=True,
@@ -165,7 +177,7 @@ class DemoRecorder(Node):
         assert self._journal
         teacher, corrects = self._journal.teacher, self._journal.details["corrects"]
         self._journal, self._correction, self._last_words = None, None, words
-        self._odometry.wanted = False
+        self._listen()
         self._checks.cancel()
         self._states.publish(RecorderState(teacher=teacher, corrects=corrects, message=words))
         self.get_logger().info(words)
@@ -181,8 +193,8 @@ class DemoRecorder(Node):
             self._interrupt(reason)
 
     def _on_scan(self, scan: LaserScan) -> None:
-        while self._awaiting_scan:
-            self._awaiting_scan.pop().set(True)
+        for reply in self._awaiting_scan:
+            reply.set(True)
         if self._journal:
             try:
                 mount = self._lidar.mount(scan.header.frame_id) or self._settings.robot.mount
@@ -217,9 +229,4 @@ class DemoRecorder(Node):
 
 
 def main() -> None:
-    avoid_shared_memory()
     run_node(DemoRecorder)
-
-
-if __name__ == "__main__":
-    main()

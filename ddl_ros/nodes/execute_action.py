@@ -8,7 +8,6 @@ from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.node import Node
-from rclpy.task import Future
 
 from ddl_ros.action import Execute
 from ddl_ros.errors import Refusal
@@ -17,28 +16,30 @@ from ddl_ros.learning.outcomes import outcomes_of
 from ddl_ros.learning.record import Run, teacher_name
 from ddl_ros.msg import RunState
 from ddl_ros.nodes.client import LATCHED
+from ddl_ros.nodes.replies import Reply
 from ddl_ros.perception.odometry import Pose
 
 HEARTBEAT_PERIOD = 0.04  # s, at least
 FEEDBACK_PERIOD = 0.2  # s, at least
+RECEIPT = 2.0  # s that a result waits for the run to be stored
 
 
 class Request:
     """One goal of the action, from its arrival to its result."""
 
-    def __init__(self, node: Node, handle: Any, states: Any) -> None:
+    def __init__(self, node: Node, handle: Any, publish: Callable[[RunState], None]) -> None:
         self.goal: Execute.Goal = handle.request
         if len(self.goal.goal) == 1:
             raise Refusal("a goal needs both x and y")
         teacher = teacher_name(self.goal.teacher) if self.goal.teacher else ""
         self.state = RunState(teacher=teacher, evaluation=self.goal.evaluation)
         self.arrived = self._beaten = self._fed_back = time.monotonic()
-        self.result = Future(executor=node.executor)
-        self.handle, self._node, self._states = handle, node, states
+        self.handle, self._node, self._publish = handle, node, publish
+        self._outcome = Reply(node)
+        self._receipt: Reply | None = None
 
-    def begin(self, driver: Driver, number: int) -> None:
-        state = self.state
-        state.running, state.id, state.number = True, driver.id, number
+    def begin(self, driver: Driver) -> None:
+        self.state.id = driver.id
         self._beaten = self._fed_back = 0.0
         self.announce(driver, None)
 
@@ -55,21 +56,37 @@ class Request:
         state.elapsed, state.progress = float(driver.elapsed), float(driver.progress)
         state.pair, state.driven_by = driver.choice.pair if driver.choice else -1, driver.teacher
         state.pose = pose or ()
-        self._states.publish(state)
+        self._publish(state)
         if now - self._fed_back >= FEEDBACK_PERIOD:
             self._fed_back = now
             self.handle.publish_feedback(Execute.Feedback(state=state))
 
     def refuse(self, reason: str) -> None:
-        self.result.set_result(_refusal(self._node, reason))
+        self._outcome.set(Refusal(reason))
 
-    def answer(self, run: Run, number: int) -> None:
+    def answer(self, run: Run) -> None:
+        self._receipt = Reply(self._node, RECEIPT) if self.state.number else None
+        self._outcome.set(run)
+
+    def recorded(self, number: int) -> None:
+        """The run has this number in the knowledge file, whichever it was expected to get."""
+        if number != self.state.number:
+            self.state.number = number
+            self._publish(self.state)
+        if self._receipt:
+            self._receipt.set()
+
+    async def result(self) -> Execute.Result:
+        if isinstance(run := await self._outcome.future, Refusal):
+            raise run
+        if self._receipt:
+            await self._receipt.future
         outcomes = outcomes_of(run)
-        result = Execute.Result(
+        return Execute.Result(
             ending=run.ending,
             reason=run.reason,
             id=run.id,
-            number=number,
+            number=self.state.number,
             reached_goal=outcomes.reached_goal,
             duration=float(outcomes.duration),
             progress=self.state.progress,
@@ -78,7 +95,6 @@ class Request:
             clearance=outcomes.clearance,
             jerk=outcomes.jerk,
         )
-        self.result.set_result(result)
 
 
 class ExecuteAction:
@@ -90,7 +106,8 @@ class ExecuteAction:
         self._node, self._on_request, self._on_cancel = node, on_request, on_cancel
         self.unanswered = 0
         self._states = node.create_publisher(RunState, "ddl/run", LATCHED)
-        self._states.publish(RunState())
+        self._latest = RunState()
+        self._publish(self._latest)
         ActionServer(node, Execute, "ddl/execute", self._execute, cancel_callback=self._cancel)
 
     async def _execute(self, handle: Any) -> Execute.Result:
@@ -98,11 +115,12 @@ class ExecuteAction:
         try:
             if handle.is_cancel_requested:
                 raise Refusal("the run was cancelled before it began")
-            request = Request(self._node, handle, self._states)
+            request = Request(self._node, handle, self._publish)
             self._on_request(request)
-            result = await request.result
+            result = await request.result()
         except Refusal as refusal:
-            result = _refusal(self._node, str(refusal))
+            self._node.get_logger().warning(f"No run: {refusal}.")
+            result = Execute.Result(ending="refused", reason=str(refusal))
         if handle.is_cancel_requested:
             handle.canceled()
         elif result.reached_goal:
@@ -116,7 +134,8 @@ class ExecuteAction:
         self._on_cancel(handle)
         return CancelResponse.ACCEPT
 
-
-def _refusal(node: Node, reason: str) -> Execute.Result:
-    node.get_logger().warning(f"No run: {reason}.")
-    return Execute.Result(ending="refused", reason=reason)
+    def _publish(self, state: RunState) -> None:
+        """Late news of a run is dropped once the next has begun."""
+        if state.running or state is self._latest:
+            self._latest = state
+            self._states.publish(state)

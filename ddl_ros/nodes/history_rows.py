@@ -6,6 +6,8 @@ import json
 from dataclasses import dataclass
 from typing import get_args
 
+from ddl_ros.learning.record import Critique
+
 
 @dataclass(frozen=True)
 class DemonstrationRow:
@@ -29,20 +31,12 @@ class RunRow:
     evaluation: bool = False
 
 
-@dataclass(frozen=True)
-class CritiqueRow:
+@dataclass(frozen=True, kw_only=True)
+class CritiqueRow(Critique):
     """One of a run under way is sent again when it has taken effect."""
 
     number: int
-    teacher: str
-    run: int
-    run_id: str
-    score: float
-    start: float | None = None
-    end: float | None = None
-    moment: float | None = None
-    advice: str = ""
-    comment: str = ""
+    run_number: int
     pending: bool = False
     answer: str = ""
     """Empty for a participant, since it tells their weight."""

@@ -10,6 +10,7 @@ import contextlib
 import dataclasses
 import fcntl
 import os
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,6 +21,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import Demonstration, new_id
 from ddl_ros.learning.recording import Recording
 from ddl_ros.learning.summary import Summary
+from ddl_ros.nodes.spool import sync_folder
 from ddl_ros.perception.robot import Mount, Robot
 from ddl_ros.perception.view import Scan
 from ddl_ros.schema import flatten, parse
@@ -34,6 +36,7 @@ class Journal:
         self.recording = Recording(robot)
         self.flaw = ""
         self._file: BinaryIO | None = None
+        self._syncing = threading.Thread()
 
     @classmethod
     def begin(cls, folder: Path, robot: Robot, teacher: str, **details: Any) -> Journal:
@@ -43,6 +46,7 @@ class Journal:
         with journal._noting_flaws():
             folder.mkdir(parents=True, exist_ok=True)
             journal._file = _locked(journal.path, "xb")
+            sync_folder(folder)
         journal._write((flatten(robot), teacher, details))
         return journal
 
@@ -73,10 +77,13 @@ class Journal:
         self._add("odometry", *message)
 
     def sync(self) -> None:
+        """Start writing to the disk. A memory card can take a second, for which no message must wait."""
         with self._noting_flaws():
             if self._file:
                 self._file.flush()
-                os.fsync(self._file.fileno())
+                if not self._syncing.is_alive():
+                    self._syncing = threading.Thread(target=self._sync, args=[os.dup(self._file.fileno())])
+                    self._syncing.start()
 
     def finish(self) -> tuple[Demonstration, Summary]:
         return self.recording.finish(self.teacher, **self.details)
@@ -86,6 +93,10 @@ class Journal:
             self.path.unlink(missing_ok=True)
             if self._file:
                 self._file.close()
+
+    def _sync(self, descriptor: int) -> None:
+        with self._noting_flaws(), open(descriptor, "wb") as file:
+            os.fsync(file)
 
     def _add(self, *row: Any) -> None:
         self._apply(*row)

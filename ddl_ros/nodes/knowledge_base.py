@@ -23,6 +23,7 @@ from ddl_ros.nodes.intake import take_in
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.runner import describe, run_node
 from ddl_ros.nodes.settings import CORE_KEYS
+from ddl_ros.nodes.surroundings import wall_timer
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import flatten
 from ddl_ros.srv import AppendEntry, FetchChanges
@@ -30,6 +31,7 @@ from ddl_ros.store.codec import encode
 from ddl_ros.store.database import explained
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
+RIVAL_PERIOD = 0.05  # s
 LINGER = 0.7  # s; Ctrl-C reaches all nodes at once, and the others may have a last entry to deliver
 
 
@@ -48,6 +50,7 @@ class KnowledgeBase(Node):
         self._status = self.create_publisher(Status, "ddl/status", LATCHED)
         self._reputations = self.create_publisher(Reputations, "ddl/reputations", LATCHED)
         self._announce()
+        self._rival, self._rivalry = "", wall_timer(self, RIVAL_PERIOD, self._give_way, running=False)
         with_room_for_others = QoSProfile(depth=10, durability=LATCHED.durability)
         self.create_subscription(Status, "ddl/status", self._on_status, with_room_for_others)
         self.get_logger().info(in_words(path, self._file.knowledge.summary()))
@@ -60,12 +63,24 @@ class KnowledgeBase(Node):
             address_file(self._file.path).unlink(missing_ok=True)
 
     def _on_status(self, status: Status) -> None:
-        """Two in one namespace would each take the other's entries, so the one that came later leaves."""
-        if status.file != str(self._file.path) and status.started < self._started:
+        if status.started < self._started:
+            self._rival = status.file
+            if self._rivalry.is_canceled():
+                self._rivalry.reset()
+
+    def _give_way(self) -> None:
+        """Two in one namespace would each take the other's entries, so the one that came later leaves.
+
+        A status alone proves nothing: a bag may be playing it. Its sender's name is known a little later.
+        """
+        senders = self.get_publishers_info_by_topic("ddl/status")
+        if sum(sender.node_name == self.get_name() for sender in senders) > 1:
             raise Refusal(
-                f"another knowledge_base is running here, with {status.file}; end it, or give this session "
+                f"another knowledge_base is running here, with {self._rival}; end it, or give this session "
                 "a namespace:= or, in simulation, a domain:= of its own"
             )
+        if len(senders) == 1:
+            self._rivalry.cancel()
 
     def _on_append(
         self, request: AppendEntry.Request, response: AppendEntry.Response

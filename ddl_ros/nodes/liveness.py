@@ -83,6 +83,10 @@ class ScanRhythm:
         self._ages.append(age)
 
     @property
+    def is_known(self) -> bool:
+        return len(self._ages) >= 3
+
+    @property
     def period(self) -> float:
         return statistics.median_high(self._intervals) if self._intervals else UNKNOWN_PERIOD
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import difflib
 import re
 import shlex
@@ -12,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.inheritance import overridden, taught_with, unusual
 from ddl_ros.nodes.isolation import gazebo_isolation, isolation, sim_domain
 from ddl_ros.nodes.process import NodeProcess
 from ddl_ros.nodes.rviz import rviz_command
 from ddl_ros.nodes.settings import NodeSettings, parse_parameters
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import SettingRefusal, flatten, suggestion
-from ddl_ros.store.database import connect, explained, read_note
 from ddl_ros.yaml_file import read_yaml
 
 NODES = {
@@ -86,13 +85,16 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
     shared = parse_parameters({**sections.get("**", {}), **sections.get("knowledge_base", {}), **overrides})
     file = knowledge_path(shared.knowledge, shared.environment)
     overrides["knowledge"] = str(file)
-    inherited = _taught_with(file) if mode == "drive" else {}
+    if mode == "drive" and not file.exists():
+        raise Refusal(f"there is no knowledge file at {file}; name one with knowledge:=FILE")
+    # Each node inherits from the file by itself. Under `drive`, the file also prevails over a scenario.
+    inherited = taught_with(file) if mode == "drive" else {}
     if simulated:
-        inherited = _overridden(_scenario_parameters(shared), inherited)
+        inherited = overridden(_scenario_parameters(shared), inherited)
 
     nodes = []
     for name in _names(mode, given):
-        parameters = _overridden(inherited, {**sections.get("**", {}), **sections.get(name, {}), **overrides})
+        parameters = overridden(inherited, {**sections.get("**", {}), **sections.get(name, {}), **overrides})
         if name in DEAF_TO_CLOCK:
             parameters.pop("use_sim_time", None)
         checked = flatten(parse_parameters(parameters))  # also gives a list's items one type, as ROS demands
@@ -176,36 +178,12 @@ def _names(mode: str, given: Mapping[str, str]) -> list[str]:
     return [name for name in names if name in chosen]
 
 
-def _overridden(inherited: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A robot model that is asked for by name inherits nothing from another robot."""
-    another = given.get("robot.model") not in (None, inherited.get("robot.model"))
-    kept = {key: value for key, value in inherited.items() if not (another and key.startswith("robot."))}
-    return {**kept, **given}
-
-
-def _unusual(values: Mapping[str, Any]) -> dict[str, Any]:
-    """The robot's model, and those settings that are known today and differ from its defaults."""
-    model = {"robot.model": values["robot.model"]}
-    defaults = flatten(parse_parameters(model))
-    checked = flatten(parse_parameters({key: value for key, value in values.items() if key in defaults}))
-    return model | {key: value for key, value in checked.items() if value != defaults[key]}
-
-
-def _taught_with(file: Path) -> dict[str, Any]:
-    """A knowledge file drives as it was taught. The guard and a run's limits are always the driver's own."""
-    if not file.exists():
-        raise Refusal(f"there is no knowledge file at {file}; name one with knowledge:=FILE")
-    with contextlib.closing(connect(file, create=False)) as database, explained(file):
-        stored = read_note(database, "settings") or flatten(NodeSettings().core)
-    return {key: value for key, value in _unusual(stored).items() if not key.startswith(("guard.", "run."))}
-
-
 def _scenario_parameters(settings: NodeSettings) -> dict[str, Any]:
     from ddl_ros.sim.scenario import load_scenario  # a real robot need not have the simulator's libraries
 
     scenario = load_scenario(settings.simulator.scenario)
     robot = {f"robot.{key}": value for key, value in flatten(scenario.robot).items()}
-    return {**_unusual(robot), **_dotted(scenario.settings or {})}
+    return {**unusual(robot), **_dotted(scenario.settings or {})}
 
 
 def _require_gazebo(settings: NodeSettings) -> None:

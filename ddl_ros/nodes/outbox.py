@@ -39,6 +39,7 @@ class Outbox:
         self._requests = Requests(node, AppendEntry, settings.knowledge_name("ddl/append"), self._on_response)
         self._spool = Spool(sender_folder(node.get_fully_qualified_name(), settings)) if spooled else None
         self._letters: deque[Letter] = deque()
+        self._held: dict[str, Path | None] = {}
         for file in self._spool.left_over() if self._spool else ():
             self._post(Letter(file.read_bytes(), self._log, file))
 
@@ -51,14 +52,19 @@ class Outbox:
     def reachable(self) -> bool:
         return self._requests.reachable
 
-    def send(self, entry: Entry, on_done: OnDone | None = None) -> None:
-        """`on_done` gets the receipt once the entry is in the knowledge file, or else the refusal."""
-        data, file = encode(entry), None
-        try:
-            file = self._spool.keep(data) if self._spool else None
-        except OSError as error:
-            self._node.get_logger().warning(f"Until it is delivered, an entry is only in memory: {error}")
+    def send(self, entry: Entry, on_done: OnDone | None = None) -> bool:
+        """`on_done` gets the receipt once the entry is in the knowledge file, or else the refusal.
+
+        Returns whether the entry is on this machine's disk until then.
+        """
+        data = encode(entry)
+        file = self._keep(data, self._held.pop(entry.id, None))
         self._post(Letter(data, on_done or self._log, file))
+        return bool(file)
+
+    def hold(self, entry: Entry) -> None:
+        """Leave an entry for this node's next life to deliver, unless one with its ID is sent first."""
+        self._held[entry.id] = self._keep(encode(entry))
 
     def flush(self, timeout: float) -> None:
         """Spin the node until all is delivered or the time is up. For a last act, not for a callback."""
@@ -67,6 +73,13 @@ class Outbox:
             self._node.executor.spin_once(timeout_sec=0.05)
         if self._letters:
             self._node.get_logger().warning(f"Entries left to deliver at the next start: {self.pending}.")
+
+    def _keep(self, data: bytes, replacing: Path | None = None) -> Path | None:
+        try:
+            return self._spool.keep(data, replacing) if self._spool else None
+        except OSError as error:
+            self._node.get_logger().warning(f"Until it is delivered, an entry is only in memory: {error}")
+            return None
 
     def _post(self, letter: Letter) -> None:
         self._letters.append(letter)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 from array import array
 from typing import Any
 
@@ -13,10 +12,10 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.inheritance import overridden, taught_with
 from ddl_ros.nodes.settings import NodeSettings, allowed_values, parse_parameters
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import declarations
-from ddl_ros.store.database import read_summary
 
 
 def declare_settings(node: Node, *keys: str) -> NodeSettings:
@@ -24,12 +23,12 @@ def declare_settings(node: Node, *keys: str) -> NodeSettings:
     # rclpy's public way to list what was given is to declare it all, which leaves it undescribed.
     given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
     # ROS reads an empty list as a parameter with no value.
-    settings = parse_parameters({name: [] if value is None else value for name, value in given.items()})
-    if "perception" in keys and "method" not in given and not settings.knowledge_namespace:
-        # A file keeps its method. If it is missing or unreadable, the node that opens it deals with that.
-        with contextlib.suppress(Refusal):
-            stored = read_summary(knowledge_path(settings.knowledge, settings.environment))
-            settings = dataclasses.replace(settings, method=stored["method"])
+    given = {name: [] if value is None else value for name, value in given.items()}
+    settings = parse_parameters(given)
+    if "robot" in keys and not settings.knowledge_namespace:
+        with contextlib.suppress(Refusal):  # the node that opens the file says what is wrong with it
+            file = knowledge_path(settings.knowledge, settings.environment)
+            settings = parse_parameters(overridden(taught_with(file), given))
     for name, _, value, declaration in declarations(settings):
         if name.partition(".")[0] in keys:
             descriptor = ParameterDescriptor(

@@ -13,29 +13,26 @@ from std_srvs.srv import Trigger
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.driver import Driver
-from ddl_ros.learning.record import Critique
-from ddl_ros.msg import Presence, RecorderState
+from ddl_ros.msg import Presence
 from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.command_topics import CommandTopics
-from ddl_ros.nodes.execute_action import ExecuteAction, Request
+from ddl_ros.nodes.execute_action import RECEIPT, ExecuteAction, Request
 from ddl_ros.nodes.follower import Follower
 from ddl_ros.nodes.liveness import HUNG, LONGEST_CHECK, RunWatch
-from ddl_ros.nodes.outbox import Outbox
 from ddl_ros.nodes.own_commands import Command
 from ddl_ros.nodes.parameters import declare_settings
+from ddl_ros.nodes.readiness import Readiness
 from ddl_ros.nodes.readings import Motion, scan_of
-from ddl_ros.nodes.replies import Reply
+from ddl_ros.nodes.run_reports import RunReports
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, avoid_shared_memory, instant, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
 from ddl_ros.nodes.takeover import Handover, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.view import coverage_of, view_of
 
-DISCOVERY = 6.5  # s that a run waits for the rest of the graph, which announces itself every 3
-SETTLING = 0.5  # s that a run waits for the news that a recording has ended
-RECEIPT = 2.0  # s that a result waits for the run to be stored
+KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "environment", "learn")
 
 
 @dataclass
@@ -52,38 +49,24 @@ class Driving:
 class PolicyExecutor(Node):
     def __init__(self) -> None:
         super().__init__("policy_executor")
-        self._settings = settings = declare_settings(
-            self,
-            "robot",
-            "perception",
-            "policy",
-            "guard",
-            "run",
-            "topics",
-            "timeouts",
-            "environment",
-            "learn",
-        )
+        self._settings = settings = declare_settings(self, *KEYS)
         self._request: Request | None = None
         self._driving: Driving | None = None
         self._handover: Handover | None = None
-        self._recording: RecorderState | None = None
         self._motion = Motion(settings.robot)
-        self._reported = 0
-        self._watched = False
 
         # What stops the robot is subscribed first, and so is served before a scan that waits beside it.
         self.create_subscription(String, "ddl/watchdog", self._on_watchdog, LATCHED)
         self._commands = CommandTopics(self, settings.topics, sends=True, on_teleop=self._on_teleop)
         self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
         self._lidar = LidarTopic(self, settings.topics, self._on_scan, depth=1)
+        self._lidar.wanted = False
         self._bumper = BumperTopic(self, settings.topics, self._lidar.time)
         self.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
-        if settings.learn:
-            self._outbox = Outbox(self, settings)
-            self.create_subscription(RecorderState, "ddl/recording", self._on_recording, LATCHED)
-            self.create_subscription(Presence, "ddl/presence", self._on_presence, sensor_qos(10))
+        self.create_subscription(Presence, "ddl/presence", self._on_presence, sensor_qos(10))
         self._follower = Follower(self, settings)
+        self._reports = RunReports(self, settings, self._follower) if settings.learn else None
+        self._readiness = Readiness(self, settings, self._follower, self._commands, self._lidar)
         self._checks = wall_timer(self, LONGEST_CHECK, self._check, running=False)
         wall_timer(self, SURVEY_PERIOD, self._survey)
         self.create_service(Trigger, "ddl/stop", self._on_stop)
@@ -94,8 +77,8 @@ class PolicyExecutor(Node):
         deadline = time.monotonic() + RECEIPT + 1
         while self._action.unanswered and time.monotonic() < deadline:
             self.executor.spin_once(timeout_sec=0.05)
-        if self._settings.learn:
-            self._outbox.flush(0.5)
+        if self._reports:
+            self._reports.flush()
         self.executor.spin_once(timeout_sec=0)
 
     # Beginning a run
@@ -105,32 +88,12 @@ class PolicyExecutor(Node):
             raise Refusal("a run is already under way")
         self._request, self._handover = request, None
         self._survey()
-        self._odometry.wanted = True
+        self._lidar.wanted = self._odometry.wanted = True
         self._checks.reset()
 
-    def _hindrance(self, waited: float) -> tuple[str, float]:
-        """Why the run cannot begin yet, and how many seconds that is given to pass. Nothing, if it can."""
-        settings, recording, follower = self._settings, self._recording, self._follower
-        if recording and recording.recording and not recording.corrects:
-            return f"{recording.teacher} is recording a demonstration; stop that first", SETTLING
-        if not follower.policy:
-            return follower.problem, SETTLING if follower.current else DISCOVERY
-        if not self._commands.has_base:
-            return f"nothing listens to {self.resolve_topic_name(settings.topics.cmd_vel)}", DISCOVERY
-        if settings.timeouts.executor and not (self._watched and self.count_publishers("ddl/watchdog")):
-            return "the watchdog is not running, and no run begins without it", DISCOVERY
-        if (
-            settings.learn
-            and settings.timeouts.link
-            and not (recording and self.count_publishers("ddl/presence"))
-        ):
-            return (
-                "a teaching run needs demo_recorder, on the machine from which it can be stopped",
-                DISCOVERY,
-            )
-        if waited < DISCOVERY / 2 and (not follower.current or self._lidar.awaits_transforms()):
-            return "waiting for the latest critiques and for tf_static", DISCOVERY
-        return "", DISCOVERY
+    def _may_begin(self, request: Request) -> bool:
+        waited = time.monotonic() - request.arrived
+        return self._lidar.rhythm.is_known and not self._readiness.hindrance(waited)[0]
 
     def _begin(self, request: Request, scan: LaserScan) -> None:
         settings, goal, policy = self._settings, request.goal, self._follower.policy
@@ -144,20 +107,23 @@ class PolicyExecutor(Node):
             time_limit=goal.time_limit,
             evaluation=goal.evaluation,
         )
+        if self._reports:
+            self._reports.begin(driver)
+            request.state.number = self._reports.next_number
+        self.get_logger().info(f"A run has begun, with a time limit of {driver.time_limit:.0f} s.")
+        for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
+            self.get_logger().warning(f"{warning}.")
         watch = RunWatch(settings.timeouts, self._lidar.rhythm, settings.learn, instant(self))
         self._driving = Driving(driver, watch, mount)
         self._bumper.touching()  # what was touched before the run does not count
         self._checks.timer_period_ns = round(1e9 * self._lidar.rhythm.check_period)
-        request.begin(driver, max(self._follower.runs, self._reported) + 1 if settings.learn else 0)
-        self.get_logger().info(f"A run has begun, with a time limit of {driver.time_limit:.0f} s.")
-        for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
-            self.get_logger().warning(f"{warning}.")
+        request.begin(driver)
 
     # Driving
 
     def _on_scan(self, scan: LaserScan) -> None:
         request, lidar = self._request, self._lidar
-        if request and not self._driving and not self._hindrance(time.monotonic() - request.arrived)[0]:
+        if request and not self._driving and self._may_begin(request):
             try:
                 self._begin(request, scan)
             except Refusal as refusal:
@@ -189,10 +155,12 @@ class PolicyExecutor(Node):
             driving.checked = True
             if driving.watch.must_hold(now):
                 self._commands.stop()
+            if self._reports:
+                request.state.number = self._reports.next_number
             request.announce(driving.driver, self._motion.pose(self._lidar.time()))
         elif request:
             self._survey()
-            reason, patience = self._hindrance(waited := now.wall - request.arrived)
+            reason, patience = self._readiness.hindrance(waited := now.wall - request.arrived)
             if waited > patience:
                 self._end("refused", reason or f"there is no scan to drive by: {self._lidar.silence()}")
 
@@ -227,12 +195,9 @@ class PolicyExecutor(Node):
             self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
 
     def _on_watchdog(self, run: String) -> None:
-        self._watched = True
+        self._readiness.watched = True
         if self._driving and run.data == self._driving.driver.id:
             self._end("fault", HUNG)
-
-    def _on_recording(self, state: RecorderState) -> None:
-        self._recording = state
 
     def _on_cancel(self, handle: Any) -> None:
         if self._request and self._request.handle is handle:
@@ -250,7 +215,7 @@ class PolicyExecutor(Node):
             self._commands.send(self._handover.command)
         elif driving:
             self._commands.stop()
-        self._request, self._driving, self._odometry.wanted = None, None, False
+        self._request = self._driving = None
         self._checks.cancel()
         if request and driving:
             driving.driver.end(ending, reason)
@@ -258,30 +223,15 @@ class PolicyExecutor(Node):
             self._report(request, driving.driver)
         elif request:
             request.refuse(reason)
+        self._lidar.wanted = self._odometry.wanted = False
 
     def _report(self, request: Request, driver: Driver) -> None:
         run, state = driver.report(), request.state
         self.get_logger().info(f"The run ended ({run.ending}) after {run.duration:.1f} s: {run.reason}.")
-        if not (self._settings.learn and len(run)):
-            request.answer(run, 0)
-            return
-        self._reported = state.number
-        reply = Reply(self, RECEIPT)
-        reply.future.add_done_callback(
-            lambda done: request.answer(run, getattr(done.result(), "number", state.number))
-        )
-        self._outbox.send(run, reply.set)
-        if is_correction(state):
-            takeover = Critique(
-                teacher=state.teacher, run=run.id, score=-1, moment=run.duration, comment="took over"
-            )
-            self._outbox.send(takeover)
+        if self._reports:
+            self._reports.send(run, state.teacher if is_correction(state) else "", request.recorded)
+        request.answer(run)
 
 
 def main() -> None:
-    avoid_shared_memory()
     run_node(PolicyExecutor)
-
-
-if __name__ == "__main__":
-    main()

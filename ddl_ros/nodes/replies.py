@@ -11,14 +11,16 @@ from ddl_ros.nodes.surroundings import wall_timer
 
 
 class Reply:
-    """Await `future` for the value that is given to `set`, or for None after `patience` seconds."""
+    """Await `future` for the first value that is given to `set`, or for None after `patience` seconds."""
 
-    def __init__(self, node: Node, patience: float) -> None:
+    def __init__(self, node: Node, patience: float | None = None) -> None:
         self.future = Future(executor=node.executor)
         self._node = node
-        self._timer = wall_timer(node, patience, self.set)
+        self._timer = wall_timer(node, patience, self.set) if patience else None
 
     def set(self, value: Any = None) -> None:
         if not self.future.done():
-            self._node.destroy_timer(self._timer)
+            if self._timer:
+                self._node.destroy_timer(self._timer)
             self.future.set_result(value)
+            self._node.executor.wake()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ddl_ros.schema import Declared, setting
 
@@ -26,6 +26,12 @@ class Topics(Declared):
     teleop_type: str = setting(
         "auto", "The same for a teleop topic of its own; auto follows its publisher.", choices=COMMAND_TYPES
     )
+
+    def for_teleop(self) -> Topics:
+        """The topics of a program that sends its commands where a teleop does."""
+        if self.teleop in ("", self.cmd_vel):
+            return self
+        return replace(self, cmd_vel=self.teleop, cmd_vel_type=self.teleop_type)
 
 
 @dataclass(frozen=True)

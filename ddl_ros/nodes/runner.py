@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -11,13 +12,14 @@ import traceback
 from collections.abc import Callable
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.dispatcher import Dispatcher
 from ddl_ros.nodes.process import CRASHED, ENDING_SIGNALS, REFUSED
+from ddl_ros.nodes.surroundings import avoid_shared_memory
 
 DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
 
@@ -31,6 +33,7 @@ def run_node(make_node: Callable[[], Node]) -> None:
     for number in ENDING_SIGNALS:
         signal.signal(number, lambda number, _: heard.append(number))
     node, status = None, 0
+    avoid_shared_memory()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
@@ -53,12 +56,11 @@ def describe(error: Exception) -> str:
 
 
 def _spin(node: Node, signals: list[int]) -> None:
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    executor = Dispatcher(node)
+    gc.freeze()  # a full collection would otherwise go through every module, for tens of milliseconds
     _wake_on_signals(node)
     try:
-        while not signals:
-            executor.spin_once()
+        executor.spin_until(lambda: signals)
     finally:
         try:
             if hasattr(node, "last_act"):

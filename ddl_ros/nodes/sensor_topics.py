@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import itertools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +17,7 @@ from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from ddl_ros.nodes.bumpers import TOUCHING, USUAL_NAMES, Touch
+from ddl_ros.nodes.dispatcher import take
 from ddl_ros.nodes.endpoints import silence_of
 from ddl_ros.nodes.liveness import ScanRhythm
 from ddl_ros.nodes.robot_settings import Topics
@@ -35,7 +37,47 @@ def sensor_qos(depth: int) -> QoSProfile:
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
-class LidarTopic:
+class SensorTopic(ReentrantCallbackGroup):
+    """Read only while `wanted`. The subscription stays matched, and does not wake an idle node."""
+
+    def __init__(self, node: Node, kind: Any, name: str, depth: int, wanted: bool) -> None:
+        super().__init__()
+        self._wanted = wanted
+        self._subscription = node.create_subscription(
+            kind, name, self._hear, sensor_qos(depth), callback_group=self
+        )
+
+    @property
+    def wanted(self) -> bool:
+        return self._wanted
+
+    @wanted.setter
+    def wanted(self, wanted: bool) -> None:
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self._start_afresh()
+
+    def can_execute(self, entity: Any) -> bool:
+        return self._wanted
+
+    def catch_up(self) -> None:
+        """Hear the messages that are waiting their turn."""
+        for message in self._waiting():
+            if self._wanted:
+                self._hear(message)
+
+    def _start_afresh(self) -> None:
+        self._waiting()  # they may be of any age
+
+    def _waiting(self) -> list[Any]:
+        depth = self._subscription.qos_profile.depth
+        return list(itertools.islice(iter(lambda: take(self._subscription), None), depth))
+
+    def _hear(self, message: Any) -> None:
+        raise NotImplementedError
+
+
+class LidarTopic(SensorTopic):
     """Scans, when they came, and where TF says that the lidar is. `depth` scans may wait their turn."""
 
     def __init__(self, node: Node, topics: Topics, on_scan: Callable[[LaserScan], None], depth: int) -> None:
@@ -50,7 +92,7 @@ class LidarTopic:
         )
         for name in self._trees:
             node.create_subscription(TFMessage, name, functools.partial(self._on_transforms, name), STATIC)
-        node.create_subscription(LaserScan, topics.scan, self._hear, sensor_qos(depth))
+        super().__init__(node, LaserScan, topics.scan, depth, wanted=True)
 
     def time(self) -> float:
         """Now, for pairing and driving. In a fast simulation /clock strays from the scan in hand."""
@@ -78,6 +120,10 @@ class LidarTopic:
         """Why no scan may be coming, and where else there are some."""
         return silence_of(self.name, SCAN.types, "scan", published_topics(self._node))
 
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self.rhythm, self._stamp = ScanRhythm(), 0.0
+
     def _hear(self, scan: LaserScan) -> None:
         self.arrival, self._stamp = instant(self._node), seconds(scan.header.stamp)
         self.age = age_of(self._stamp, self._node)
@@ -90,19 +136,12 @@ class LidarTopic:
         self._mounts = {}
 
 
-class OdometryTopic(ReentrantCallbackGroup):
-    """Odometry, read only while `wanted`. The subscription stays matched, and costs an idle node nothing."""
-
+class OdometryTopic(SensorTopic):
     def __init__(
         self, node: Node, topics: Topics, on_reading: Callable[[Velocity, Pose, float], None], depth: int
     ) -> None:
-        super().__init__()
-        self.wanted = False
+        super().__init__(node, Odometry, topics.odom, depth, wanted=False)
         self._on_reading = on_reading
-        node.create_subscription(Odometry, topics.odom, self._hear, sensor_qos(depth), callback_group=self)
-
-    def can_execute(self, entity: Any) -> bool:
-        return self.wanted
 
     def _hear(self, message: Odometry) -> None:
         twist, place, turn = message.twist.twist, message.pose.pose.position, message.pose.pose.orientation

@@ -34,7 +34,7 @@ class Spool:
         """The files of entries that were never acknowledged, oldest first."""
         return sorted(self._folder.glob("*.entry"))
 
-    def keep(self, data: bytes) -> Path:
+    def keep(self, data: bytes, replacing: Path | None = None) -> Path:
         """Write an encoded entry, whole or not at all. Delete the file once the entry is delivered."""
         self._folder.mkdir(parents=True, exist_ok=True)
         partial = self._folder / "partial"
@@ -42,4 +42,15 @@ class Spool:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        return partial.rename(self._folder / f"{time.time_ns():020}.entry")
+        kept = partial.replace(replacing or self._folder / f"{time.time_ns():020}.entry")
+        sync_folder(self._folder)
+        return kept
+
+
+def sync_folder(folder: Path) -> None:
+    """A new file outlasts a power cut only once its name is on disk too."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

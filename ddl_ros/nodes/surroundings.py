@@ -38,7 +38,8 @@ def seconds(stamp: Any) -> float:
 
 def age_of(stamp: float, node: Node) -> float:
     """Seconds since a header's stamp, by the node's clock."""
-    return float(node.get_clock().now().nanoseconds / 1e9 - stamp)
+    clock = node.get_clock()
+    return float((clock.now().nanoseconds / 1e9 if clock.ros_time_is_active else time.time()) - stamp)
 
 
 def wall_timer(node: Node, period: float, callback: Callable[[], None], running: bool = True) -> Any:

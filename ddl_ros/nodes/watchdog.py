@@ -1,9 +1,9 @@
-"""The watchdog: stops the robot if the executor dies or hangs during a run, and is silent otherwise."""
+"""The watchdog: stops the robot if the executor or a panel dies or hangs while driving it."""
 
 from __future__ import annotations
 
 from rclpy.node import Node
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 
 from ddl_ros.msg import RunState
 from ddl_ros.nodes.client import LATCHED
@@ -11,9 +11,10 @@ from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.liveness import Silence
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.runner import run_node
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, avoid_shared_memory, instant, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
 
 CHECK_PERIOD = 0.025  # s
+KEYS_SILENCE = 1.0  # s without word from a panel on which a key is held
 
 
 class Watchdog(Node):
@@ -23,12 +24,18 @@ class Watchdog(Node):
         self._run = ""
         self._heartbeat = Silence(settings.timeouts.executor, instant(self))
         self._commands = CommandTopics(self, settings.topics, sends=True)
+        self._teleop = self._commands
+        if not self._commands.shared:
+            self._teleop = CommandTopics(self, settings.topics.for_teleop(), sends=True)
+        self._keys = Silence(KEYS_SILENCE, instant(self))
+        self._key_checks = wall_timer(self, 4 * CHECK_PERIOD, self._check_keys, running=False)
         self._knows_executor = self._on_duty = False
         # Empty text says that a run may begin. A run's ID tells an executor that recovers not to drive on.
         self._word = self.create_publisher(String, "ddl/watchdog", LATCHED)
         self._checks = wall_timer(self, CHECK_PERIOD, self._check, running=False)
         wall_timer(self, SURVEY_PERIOD, self._survey)
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
+        self.create_subscription(Bool, "ddl/keys", self._on_keys, 10)
 
     def last_act(self) -> None:
         if self._run:
@@ -48,7 +55,8 @@ class Watchdog(Node):
 
     def _survey(self) -> None:
         """Discovery can take seconds, and until it is done this node could neither hear nor stop anything."""
-        self._commands.survey()
+        for commands in {self._commands, self._teleop}:
+            commands.survey()
         if self._knows_executor and self._commands.has_base and not self._on_duty:
             self._on_duty = True
             self._word.publish(String())
@@ -56,6 +64,19 @@ class Watchdog(Node):
     def _check(self) -> None:
         if self._heartbeat.is_too_long(instant(self)):
             self._stop_robot(f"the executor has been silent for {self._heartbeat.limit:g} s during a run")
+
+    def _on_keys(self, held: Bool) -> None:
+        self._keys.heard(instant(self))
+        if held.data:
+            self._key_checks.reset()
+        else:
+            self._key_checks.cancel()
+
+    def _check_keys(self) -> None:
+        if self._keys.is_too_long(instant(self)):
+            self._key_checks.cancel()
+            self._teleop.stop_as_teleop()
+            self.get_logger().error("Stopped the robot: a panel fell silent while a key was held.")
 
     def _stop_robot(self, reason: str) -> None:
         self._word.publish(String(data=self._run))
@@ -69,9 +90,4 @@ class Watchdog(Node):
 
 
 def main() -> None:
-    avoid_shared_memory()
     run_node(Watchdog)
-
-
-if __name__ == "__main__":
-    main()

@@ -100,10 +100,29 @@ def test_a_run_whose_report_is_still_on_its_way_is_the_latest(room):
     assert room.voted_on == [2]
 
 
-def test_a_run_whose_executor_died_is_not_under_way(room):
+def test_a_critique_of_a_run_that_has_fallen_silent_waits_for_it_and_spares_the_one_before(room):
     room.whole_run()
     room.begin(10)
-    assert room.say(BLAME, 20).run == 1
+    assert room.say(BLAME, 20).pending
+    room.report()
+    assert room.voted_on == [2]
+
+
+def test_in_a_shared_file_the_latest_run_is_this_robots_own_and_a_number_is_the_records(room):
+    def another_robots_run():
+        run = drive(room.file.knowledge)[0]
+        room.desk.run_recorded(KnownRun(run.id, room.file.append(run).number))
+
+    room.desk.runs.shared = True
+    another_robots_run()
+    assert "this robot has had no run yet" in room.say(Opinion("ana", 1), 0).text
+    room.begin(10)
+    another_robots_run()  # takes the number that this robot's run expected
+    room.say(Opinion("ana", -1, run=2), 11)
+    room.end(12)
+    another_robots_run()
+    room.say(BLAME, 20)
+    assert room.voted_on == [2, 3]
 
 
 def test_now_is_a_moment_of_the_run_under_way_or_of_one_that_has_just_ended(room):

@@ -16,11 +16,11 @@ from ddl_ros.srv import StartDemo, StopDemo
 class Classroom:
     """knowledge_base and demo_recorder beside a hallway robot, and a teleop."""
 
-    def __init__(self, graph, path, parameters=(), kind=Twist, topic="cmd_vel", **robot):
+    def __init__(self, graph, path, parameters=(), kind=Twist, topic="cmd_vel", script=None, **robot):
         self.graph, self.path, self.kind = graph, path, kind
         self.parameters = {**PATIENT, "knowledge": path, **dict(parameters)}
         self.knowledge_base = graph.start("knowledge_base", self.parameters)
-        self.recorder = graph.start("demo_recorder", self.parameters)
+        self.recorder = graph.start("demo_recorder", self.parameters, script=script)
         self.robot = HallwayRobot(graph, base=kind, **robot)
         self.states = graph.listen(RecorderState, "ddl/recording", LATCHED)
         self.teleop = graph.publisher(kind, topic, subscribers=1 + (topic == "cmd_vel"))
@@ -78,10 +78,22 @@ def test_one_teacher_records_at_a_time_and_nothing_is_kept_that_should_not_be(gr
     answer = room.stop(discard=True)
     assert answer.success and answer.pairs == 0
     room.robot.scanning = False
-    silent = graph.node.create_timer(1.5, lambda: silent.cancel())
-    graph.wait_for(silent.is_canceled, "the lidar to count as silent")
+    graph.pause(0.5)
     assert "/scan has a publisher, but nothing has come" in room.start("ben").message
     assert stored(empty, Demonstration) == []
+
+
+def test_scans_that_a_stop_has_overtaken_are_still_recorded(graph, empty):
+    slow = """if True:
+        import time
+        from ddl_ros.nodes.demo_recorder import Journal, main
+        add = Journal.add_scan
+        Journal.add_scan = lambda *scan: time.sleep(0.2) or add(*scan)
+        main()"""
+    room = Classroom(graph, empty, {"use_sim_time": True}, script=slow, sim_time=True)
+    assert room.start("ana").success
+    room.press(0.5, 20)
+    assert room.stop().pairs >= 16
 
 
 def test_a_flood_of_commands_behind_a_mux_gives_one_pair_a_scan_and_cmd_vel_is_not_recorded(graph, empty):

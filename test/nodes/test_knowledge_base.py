@@ -141,6 +141,14 @@ def test_an_entry_that_the_disk_has_no_room_for_is_kept_by_its_sender(graph):
     assert on_disk().pair_count == 501
 
 
+def test_a_file_keeps_its_settings_unless_others_are_given_but_never_a_disabled_guard(graph):
+    given = {"robot.radius": 0.3, "perception.sectors": 12, "method": "paper", "guard.enabled": False}
+    KnowledgeFile(knowledge_path(None, "real"), parse_parameters(given).core, write=True).close()
+    graph.wait_for_output(graph.start("knowledge_base", {"perception.sectors": 24}), "holds")
+    kept = parse_parameters({**given, "perception.sectors": 24, "guard.enabled": True})
+    assert on_disk().settings == kept.core
+
+
 def test_a_second_writer_is_refused(graph):
     graph.wait_for_output(graph.start("knowledge_base"), "holds")
     second = graph.finish(graph.start("knowledge_base"))

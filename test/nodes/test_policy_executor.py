@@ -1,6 +1,5 @@
 import math
 import signal
-import sys
 from array import array
 
 import pytest
@@ -17,7 +16,6 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from ddl_ros.nodes.client import LATCHED
-from ddl_ros.nodes.process import NodeProcess
 
 
 @pytest.fixture
@@ -97,14 +95,13 @@ def test_a_base_that_keeps_its_last_command_gets_zero_when_the_executor_is_ended
     assert "Traceback" not in process.output
 
 
-def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, tmp_path):
+def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, executor):
     faulty = """if True:
         from ddl_ros.nodes.policy_executor import Driver, main
         step = Driver.step
         Driver.step = lambda self, *scan: step(self, *scan) if self.elapsed < 1 else 1 / 0
         main()"""
-    node = NodeProcess("policy_executor", {**PATIENT, "learn": False, "knowledge": knowledge_file(tmp_path)})
-    process = graph.spawn([sys.executable, "-c", faulty, "--ros-args", *node.ros_arguments()])
+    process = executor(script=faulty)
     robot = HallwayRobot(graph)
     robot.ask()
     assert graph.finish(process).returncode > 0

@@ -4,7 +4,11 @@ import pytest
 
 pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make setup`")
 
+from geometry_msgs.msg import Twist
 from hallway_robot import PATIENT, HallwayRobot, knowledge_file
+from std_msgs.msg import Bool
+
+from ddl_ros.nodes.own_commands import is_mark
 
 
 @pytest.fixture
@@ -74,8 +78,7 @@ def test_a_slow_executor_is_no_danger_while_the_simulation_waits_for_it(graph, p
     robot.drive(0.5)
     robot.ticking = False
     executor.send_signal(signal.SIGSTOP)
-    waited = graph.node.create_timer(2.5, lambda: waited.cancel())
-    graph.wait_for(waited.is_canceled, "more than the watchdog's limit")
+    graph.pause(2.5)  # more than the watchdog's limit
     assert robot.speeds[-1] > 0
     robot.ticking = True
     robot.wait_for_zero()
@@ -88,3 +91,11 @@ def test_no_run_begins_without_it(graph, tmp_path):
     robot.ask()
     assert robot.result().reason == "the watchdog is not running, and no run begins without it"
     assert robot.commands == []
+
+
+@pytest.mark.parametrize("topic", ["cmd_vel", "key_vel"])
+def test_a_panel_that_falls_silent_with_a_key_held_is_followed_by_a_teleops_zero(graph, topic):
+    graph.start("watchdog", {"topics.teleop": topic})
+    heard, keys = graph.listen(Twist, topic), graph.publisher(Bool, "ddl/keys")
+    graph.wait_for(lambda: heard or keys.publish(Bool(data=True)) or graph.pause(2.0), "a zero")
+    assert heard[0] == Twist() and not is_mark(heard[0].linear.z, heard[0].angular.x, heard[0].angular.y)

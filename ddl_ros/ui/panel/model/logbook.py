@@ -27,7 +27,7 @@ class Logbook:
             elif isinstance(row, RunRow):
                 self.runs[row.number] = row
             elif isinstance(row, CritiqueRow):
-                self.critiques[row.number] = self._critiques_of.setdefault(row.run_id, {})[row.number] = row
+                self.critiques[row.number] = self._critiques_of.setdefault(row.run, {})[row.number] = row
             elif isinstance(row, VerdictRow):
                 self.verdicts.append(row)
             elif isinstance(row, AsideRow):

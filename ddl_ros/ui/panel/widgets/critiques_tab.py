@@ -16,7 +16,7 @@ class CritiquesTab(UndoableTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "critique", "Retract")
         columns = [
-            Column("Run", 38, lambda critique: critique.run),
+            Column("Run", 38, lambda critique: critique.run_number),
             self._teacher_column(126),
             Column("Said", 84, lambda critique: "Retracted" if self._is_void(critique) else said(critique)),
             Column("About", 60, where),

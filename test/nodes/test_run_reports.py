@@ -1,0 +1,40 @@
+import signal
+
+import pytest
+
+pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make setup`")
+
+from hallway_robot import PATIENT, HallwayRobot, knowledge_file, stored
+from std_srvs.srv import Trigger
+
+from ddl_ros.learning.record import Run
+from ddl_ros.msg import Presence, RecorderState
+from ddl_ros.nodes.client import LATCHED
+from ddl_ros.nodes.run_reports import DIED
+
+
+def test_runs_that_never_moved_or_whose_executor_died_keep_their_numbers(graph, tmp_path):
+    parameters = {**PATIENT, "knowledge": (path := knowledge_file(tmp_path)), "timeouts.link": 60.0}
+    graph.start("knowledge_base", parameters)
+    executor, robot = graph.start("policy_executor", parameters), HallwayRobot(graph)
+    # A teachers' machine that never answers, so that no run gets to its first command.
+    graph.node.create_publisher(RecorderState, "ddl/recording", LATCHED).publish(RecorderState())
+    graph.node.create_publisher(Presence, "ddl/presence", 10)
+    graph.wait_for_output(executor, "Ready to drive")
+
+    robot.ask()
+    graph.wait_for(lambda: robot.states[-1].running, "the first run")
+    graph.call(Trigger, "ddl/stop", Trigger.Request())
+    first = robot.result()
+    robot.ask()
+    graph.wait_for(lambda: robot.states[-1].running and robot.states[-1].number == 2, "the second run")
+    second = robot.states[-1]
+    executor.end(signal.SIGKILL)
+    graph.start("policy_executor", parameters)
+    graph.wait_for(lambda: len(stored(path, Run)) == 2, "both reports")
+
+    assert first.number == 1 and not any(robot.speeds)
+    assert [(run.id, len(run), run.reason) for run in stored(path, Run)] == [
+        (first.id, 0, "a stop was asked for"),
+        (second.id, 0, DIED),
+    ]
