@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -34,8 +35,10 @@ class Bag:
     def messages(self, topics: Iterable[str | None], as_written: bool = False) -> Iterator[Message]:
         """The messages on these topics, in the order of their times or else as they were written."""
         topics = set(topics)
-        for part in self.parts:
-            yield from part.messages([c for c in part.connections if absolute(c.topic) in topics], as_written)
+        return itertools.chain.from_iterable(
+            part.messages([c for c in part.connections if absolute(c.topic) in topics], as_written)
+            for part in self.parts
+        )
 
     def count(self, topic: str) -> int:
         """The number of messages on a topic."""

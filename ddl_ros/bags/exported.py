@@ -9,6 +9,7 @@ import dataclasses
 import json
 import math
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -40,34 +41,25 @@ DETAILS = ("id", "teacher", "robot", "environment", "ends_at_goal", "corrects", 
 
 def write(drive: Demonstration | Run, folder: Path) -> None:
     """Write a bag folder: a label, then for each row its view as a scan in `base_link`, and its command."""
-    assert drive.views is not None
-    store = typestore()
-    velocities = drive.velocities if isinstance(drive, Demonstration) else None
-    reach = drive.coverage.reach if isinstance(drive, Demonstration) else Coverage.reach
-    # Ranges are from the base's origin, so they can exceed the lidar's own reach.
-    farthest = float(np.max(drive.views, where=np.isfinite(drive.views), initial=0))
-    range_max = min(max(reach, 1.001 * farthest), FARTHEST)
-    writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
+    stamps = (FIRST_STAMP + np.rint(drive.times * 1e9).astype(np.int64)).tolist()
+    columns = {COMMAND: _commands(drive.commands)}
+    if drive.views is not None:
+        reach = drive.coverage.reach if isinstance(drive, Demonstration) else Coverage.reach
+        columns = {SCAN: _scans(stamps, drive.views, reach), **columns}
+    if isinstance(drive, Demonstration) and drive.velocities is not None:
+        columns[VELOCITY] = _stamped(stamps, _commands(drive.velocities))
+
+    store, writer = typestore(), Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
     writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
     with writer:
-        topics = [topic for topic in TYPES if topic != VELOCITY or velocities is not None]
-        connections = {topic: writer.add_connection(topic, TYPES[topic], typestore=store) for topic in topics}
-
-        def put(topic: str, time: int, *fields: Any) -> None:
-            message = _make(TYPES[topic], *fields)
-            writer.write(connections[topic], time, store.serialize_cdr(message, TYPES[topic]))
-
-        put(LABEL, FIRST_STAMP, json.dumps(_label(drive)))
-        no_intensities = np.empty(0, np.float32)
-        for row, time in enumerate((FIRST_STAMP + np.rint(drive.times * 1e9).astype(np.int64)).tolist()):
-            header = _make(
-                "std_msgs/msg/Header", _make("builtin_interfaces/msg/Time", *divmod(time, 10**9)), "base_link"
-            )
-            angles, ranges = (-math.pi, math.pi - BIN, BIN), drive.views[row].astype(np.float32)
-            put(SCAN, time, header, *angles, 0.0, 0.0, 0.0, range_max, ranges, no_intensities)
-            put(COMMAND, time, *_linear_and_angular(drive.commands[row]))
-            if velocities is not None:
-                put(VELOCITY, time, header, _make(TYPES[COMMAND], *_linear_and_angular(velocities[row])))
+        label, *connections = (
+            writer.add_connection(topic, TYPES[topic], typestore=store) for topic in (LABEL, *columns)
+        )
+        text = _make(label.msgtype, json.dumps(_label(drive)))
+        writer.write(label, FIRST_STAMP, store.serialize_cdr(text, label.msgtype))
+        for stamp, *messages in zip(stamps, *columns.values(), strict=True):
+            for connection, message in zip(connections, messages, strict=True):
+                writer.write(connection, stamp, store.serialize_cdr(message, connection.msgtype))
 
 
 def read(bag: Bag, teacher: str = "") -> tuple[Demonstration, Summary]:
@@ -119,11 +111,11 @@ def _read_columns(bag: Bag) -> dict[str, Any]:
     for connection, _, data in bag.messages([SCAN, COMMAND, VELOCITY]):
         wire = ROS1 if bag.is_ros1 else CDR[data[1] & 1]
         if connection.msgtype == TYPES[SCAN]:
-            scan, stamp = wire.scan(data)
+            scan, stamp, _ = wire.scan(data)
             stamps.append(stamp)
             views += scan.ranges.astype(np.float16).tobytes()
         elif connection.msgtype == TYPES[COMMAND]:
-            commands.append(wire.twist(data)[0])
+            commands.append(wire.twist(data))
         else:
             velocities.append(wire.twist_stamped(data)[0])
     return {
@@ -134,11 +126,29 @@ def _read_columns(bag: Bag) -> dict[str, Any]:
     }
 
 
-def _linear_and_angular(row: Array) -> tuple[Any, Any]:
-    forward, left, turn = row.tolist()
-    return _make("geometry_msgs/msg/Vector3", forward, left, 0.0), _make(
-        "geometry_msgs/msg/Vector3", 0.0, 0.0, turn
-    )
+def _scans(stamps: list[int], views: Array, reach: float) -> Iterator[Any]:
+    ranges, no_intensities = views.astype(np.float32), np.empty(0, np.float32)
+    # Ranges are from the base's origin, so they can exceed the lidar's own reach.
+    farthest = float(ranges[np.isfinite(ranges)].max(initial=0))
+    layout = (-math.pi, math.pi - BIN, BIN, 0.0, 0.0, 0.0, min(max(reach, 1.001 * farthest), FARTHEST))
+    for stamp, view in zip(stamps, ranges, strict=True):
+        yield _make(TYPES[SCAN], _header(stamp), *layout, view, no_intensities)
+
+
+def _commands(rows: Array) -> Iterator[Any]:
+    vector = "geometry_msgs/msg/Vector3"
+    for forward, left, turn in rows.tolist():
+        yield _make(TYPES[COMMAND], _make(vector, forward, left, 0.0), _make(vector, 0.0, 0.0, turn))
+
+
+def _stamped(stamps: list[int], twists: Iterator[Any]) -> Iterator[Any]:
+    for stamp, twist in zip(stamps, twists, strict=True):
+        yield _make(TYPES[VELOCITY], _header(stamp), twist)
+
+
+def _header(stamp: int) -> Any:
+    time = _make("builtin_interfaces/msg/Time", *divmod(stamp, 10**9))
+    return _make("std_msgs/msg/Header", time, "base_link")
 
 
 def _make(kind: str, *fields: Any) -> Any:

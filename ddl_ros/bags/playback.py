@@ -20,14 +20,15 @@ RUN_STATE = "ddl_ros/msg/RunState"
 UNREADABLE = (ValueError, IndexError, struct.error)
 SPLICE = 10.0  # s of gap that stand in for a jump back of the clock
 PROGRESS_STEP = 500  # scans
-FINGERPRINT_STEP = 8  # scans; noise makes any one of them unique, and hashing all would be slow
+FINGERPRINT_STEP = 32  # scans; noise makes any one of them unique, and hashing all would be slow
+_packed = struct.Struct("<3d").pack
 
 
 def frame_of(bag: Bag, scan_topic: str) -> str:
     """The lidar's frame, by the first scan that can be read."""
     for _, _, data in bag.messages([scan_topic]):
         with suppress(*UNREADABLE):
-            return (ROS1 if bag.is_ros1 else CDR[data[1] & 1]).frame(data)
+            return (ROS1 if bag.is_ros1 else CDR[data[1] & 1]).scan(data)[2]
     return ""
 
 
@@ -48,6 +49,13 @@ class Playback:
         """`progress` is told the number of scans so far. Where the clock jumps back, a gap is left."""
         start, ros1 = self._bag.parts[0].start, self._bag.is_ros1
         latest, last_scan, shift = -math.inf, -math.inf, 0.0
+        takers = {
+            LASER_SCAN: self._add_scan,
+            TWIST: self._add_twist,
+            TWIST_STAMPED: self._add_twist_stamped,
+            ODOM: self._add_odometry,
+            RUN_STATE: self._add_run_state,
+        }
         for connection, nanoseconds, data in messages:
             time, kind = (nanoseconds - start) / 1e9, connection.msgtype
             if time > latest:
@@ -61,7 +69,8 @@ class Playback:
                 if self._scans % PROGRESS_STEP == 0:
                     progress(self._scans)
             try:
-                self._add(kind, time + shift, ROS1 if ros1 else CDR[data[1] & 1], data)
+                if take := takers.get(kind):
+                    take(time + shift, ROS1 if ros1 else CDR[data[1] & 1], data)
             except UNREADABLE as flaw:
                 self._add_unreadable(kind, time + shift, flaw)
 
@@ -77,22 +86,28 @@ class Playback:
         }
         return [f"{what}: {count}" for what, count in counts.items() if count]
 
-    def _add(self, kind: str, arrival: float, wire: Wire, data: bytes) -> None:
-        if kind == ODOM:
-            self.recording.add_odometry(arrival, *wire.odometry(data))
-        elif kind == LASER_SCAN:
-            scan, stamp = wire.scan(data)
-            if (frame := wire.frame(data)) != self._frame:
-                raise Refusal(f"from a second lidar, in frame {frame!r}")
-            self.recording.add_scan(arrival, scan, stamp)
-            if self._scans % FINGERPRINT_STEP == 1:
-                self._scan_hash.update(scan.ranges.astype("<f4").data)
-        elif kind in (TWIST, TWIST_STAMPED):
-            command, stamp = wire.twist(data) if kind == TWIST else wire.twist_stamped(data)
-            self.recording.add_command(arrival, command, stamp)
-            self._command_hash.update(struct.pack("<3d", *command))
-        elif kind == RUN_STATE:
-            self.recording.add_run_state(arrival, wire.first_flag(data))
+    def _add_scan(self, arrival: float, wire: Wire, data: bytes) -> None:
+        scan, stamp, frame = wire.scan(data)
+        if frame != self._frame:
+            raise Refusal(f"from a second lidar, in frame {frame!r}")
+        self.recording.add_scan(arrival, scan, stamp)
+        if self._scans % FINGERPRINT_STEP == 1:
+            self._scan_hash.update(scan.ranges.astype("<f4").data)
+
+    def _add_twist(self, arrival: float, wire: Wire, data: bytes) -> None:
+        self.recording.add_command(arrival, command := wire.twist(data))
+        self._command_hash.update(_packed(*command))
+
+    def _add_twist_stamped(self, arrival: float, wire: Wire, data: bytes) -> None:
+        command, stamp = wire.twist_stamped(data)
+        self.recording.add_command(arrival, command, stamp)
+        self._command_hash.update(_packed(*command))
+
+    def _add_odometry(self, arrival: float, wire: Wire, data: bytes) -> None:
+        self.recording.add_odometry(arrival, *wire.odometry(data))
+
+    def _add_run_state(self, arrival: float, wire: Wire, data: bytes) -> None:
+        self.recording.add_run_state(arrival, wire.first_flag(data))
 
     def _add_unreadable(self, kind: str, arrival: float, flaw: Exception) -> None:
         if kind == LASER_SCAN:

@@ -60,14 +60,14 @@ class Storage:
         """The messages of these connections, in the order of their times or else as they were written."""
         if not connections:
             return
-        # An MCAP without an index can only be read as it was written.
-        as_written = as_written or (isinstance(self._reader, McapReader) and not self._reader.chunks)
+        # `rosbags` sorts an MCAP by its message indexes, and finds nothing in one that was recorded without.
+        reader = self._reader
+        as_written |= isinstance(reader, McapReader) and not any(each.channel_count for each in reader.chunks)
         with self._refusing_damage():
-            for connection, time, data in (self._as_written if as_written else self._reader.messages)(
-                connections
-            ):
-                compressed = data[:4] == ZSTD_MAGIC and not self.is_ros1
-                yield connection, time, zstd.decompress(data) if compressed else data
+            for message in (self._as_written if as_written else reader.messages)(connections):
+                if message[2].startswith(ZSTD_MAGIC) and not self.is_ros1:
+                    message = (*message[:2], zstd.decompress(message[2]))
+                yield message
 
     def _as_written(self, connections: Sequence[Connection]) -> Iterator[Message]:
         """`rosbags` sorts by time, which mixes what came before and after a clock was set back."""

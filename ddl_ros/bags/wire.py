@@ -30,21 +30,18 @@ class Wire:
         self._twist = struct.Struct(f"{order}dd24xd").unpack_from
         self._pose = struct.Struct(f"{order}dd8x4d").unpack_from
 
-    def frame(self, data: bytes) -> str:
-        """The `frame_id` of a message that begins with a header."""
-        return data[16 : 16 + self._header(data)[2]].rstrip(b"\0").decode()
-
-    def scan(self, data: bytes) -> tuple[Scan, float]:
-        """A `LaserScan` and its stamp."""
+    def scan(self, data: bytes) -> tuple[Scan, float, str]:
+        """A `LaserScan`, its stamp and its frame."""
         seconds, nanoseconds, length = self._header(data)
         start = 16 + length + (-length % 4 if self._aligned else 0)
         angle_min, increment, range_min, range_max, count = self._scan(data, start)
         ranges = np.frombuffer(data, self._float32, count, start + 32)
-        return Scan(ranges, angle_min, increment, range_min, range_max), seconds + nanoseconds / 1e9
+        frame = data[16 : 16 + length].rstrip(b"\0").decode()
+        return Scan(ranges, angle_min, increment, range_min, range_max), seconds + nanoseconds / 1e9, frame
 
-    def twist(self, data: bytes) -> tuple[Velocity, float]:
-        """A `Twist`, with a stamp of zero."""
-        return self._twist(data, 4 * self._aligned), 0.0
+    def twist(self, data: bytes) -> Velocity:
+        """A `Twist`."""
+        return self._twist(data, 4 * self._aligned)
 
     def twist_stamped(self, data: bytes) -> tuple[Velocity, float]:
         """A `TwistStamped` and its stamp."""

@@ -108,9 +108,9 @@ def require_room(database: sqlite3.Connection, size: int) -> None:
         raise OSError(errno.EFBIG, f"it has reached its limit of {MAX_BYTES / 1e9:g} GB; {advice}")
 
 
-def sealed(data: bytes) -> bytes:
+def sealed(data: bytes | memoryview) -> bytes:
     """Bytes, which come in eights, followed by their CRC-32. SQLite itself does not check what it stores."""
-    return data + zlib.crc32(data).to_bytes(4, "little")
+    return b"".join([data, zlib.crc32(data).to_bytes(4, "little")])
 
 
 def unsealed(blob: bytes) -> memoryview:

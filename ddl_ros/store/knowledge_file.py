@@ -151,7 +151,7 @@ def insert(database: sqlite3.Connection, entry: Entry) -> int:
     row = (entry.id, type(entry).__name__, sealed(encode(light)))
     sequence = database.execute("INSERT INTO record (id, kind, entry) VALUES (?, ?, ?)", row).lastrowid
     if isinstance(entry, Drive) and entry.views is not None:
-        views = sealed(entry.views.astype("<f2", copy=False).tobytes())
+        views = sealed(np.ascontiguousarray(entry.views, "<f2").data)
         database.execute("INSERT INTO views VALUES (?, ?)", (sequence, views))
     return sequence or 0
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from bag_files import assert_same_pairs, drive, write_bag
-from hallway import demonstration, taught
+from hallway import demonstration, reported, taught
 from hallway import drive as drive_hallway
 from rosbags.highlevel import AnyReader
 
@@ -58,3 +58,12 @@ def test_an_exported_run_is_not_taken_for_a_demonstration(tmp_path, read):
     exported.write(run, tmp_path / "run")
     with pytest.raises(Refusal, match="the policy's own driving"):
         read(tmp_path / "run")
+
+
+def test_a_run_that_was_stored_without_scans_still_has_its_commands(tmp_path):
+    exported.write(reported([0, 1, 2]), tmp_path / "run")
+    with AnyReader([tmp_path / "run"]) as reader:
+        assert {topic: info.msgcount for topic, info in reader.topics.items()} == {
+            "/ddl/export": 1,
+            "/cmd_vel": 3,
+        }

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 from bag_files import Raw, assert_same_pairs, drive, write_bag
+from rosbags.rosbag2.storage_mcap import McapWriter
 
 from ddl_ros.errors import Refusal
 
@@ -50,6 +51,13 @@ def test_a_database_needs_no_type_definitions(tmp_path, read, clean, change):
     before = file.read_bytes()
     assert_same_pairs(read(file), clean)
     assert file.read_bytes() == before
+
+
+def test_an_mcap_needs_no_message_indexes(tmp_path, read, clean, monkeypatch):
+    """As `ros2 bag record` writes it with `noMessageIndex`."""
+    close_chunk = McapWriter.close_chunk
+    monkeypatch.setattr(McapWriter, "close_chunk", lambda self: (self.chunk.msgs.clear(), close_chunk(self)))
+    assert_same_pairs(read(write_bag(tmp_path / "bag", drive(), "mcap")), clean)
 
 
 def test_an_mcap_needs_no_type_definitions(tmp_path, read, clean):

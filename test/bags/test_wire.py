@@ -17,11 +17,11 @@ def test_the_fields_are_those_that_rosbags_serialized(wire, frame):
             return bytes(typestore(True).serialize_ros1(built, built.__msgtype__))
         return bytes(typestore().serialize_cdr(built, built.__msgtype__, little_endian=wire is CDR[1]))
 
-    scan, stamp = wire.scan(serialized(room(0)))
+    scan, *header = wire.scan(serialized(room(0)))
     np.testing.assert_allclose(scan.ranges, room(0).ranges, rtol=1e-6)
     assert (scan.angle_increment, scan.range_min, scan.range_max) == pytest.approx((np.pi / 45, 0.1, 10))
-    assert (stamp, wire.frame(serialized(room(0)))) == (12.5, frame)
-    assert wire.twist(serialized(Twist(VELOCITY))) == (VELOCITY, 0)
+    assert header == [12.5, frame]
+    assert wire.twist(serialized(Twist(VELOCITY))) == VELOCITY
     assert wire.twist_stamped(serialized(Twist(VELOCITY, stamped=True))) == (VELOCITY, 12.5)
     assert wire.odometry(serialized(Odometry(VELOCITY))) == (VELOCITY, None, 12.5)
     assert wire.odometry(serialized(Odometry((0, 0, 0), (1, 2, 3))))[1] == pytest.approx((1, 2, 3))
