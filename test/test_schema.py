@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.settings import Settings
 from ddl_ros.schema import changed, declarations, flatten, parse
+from ddl_ros.yaml_file import read_yaml
 
 
 def test_nested_and_dotted_keys_mean_the_same():
@@ -63,3 +66,41 @@ def test_any_value_is_either_refused_by_name_or_survives_being_written_out(name,
         assert name in str(refusal)
     else:
         assert parse(Settings, flatten(accepted)) == accepted
+
+
+NUMBERS = [
+    (name, kind, declared) for name, kind, _, declared in declarations(Settings()) if kind in (int, float)
+]
+
+
+def within_limits(kind, declared):
+    return (st.integers if kind is int else st.floats)(kind(declared.low), kind(declared.high))
+
+
+CHOSEN = st.fixed_dictionaries(
+    {},
+    optional={name: within_limits(*rest) for name, *rest in NUMBERS if name != "perception.sectors"},
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(CHOSEN)
+def test_settings_within_their_limits_come_back_from_a_yaml_file_or_are_refused_by_name(
+    tmp_path_factory, chosen
+):
+    file = tmp_path_factory.mktemp("settings") / "settings.yaml"
+    file.write_text("".join(f"{name}: {value!r}\n" for name, value in chosen.items()))
+    try:
+        read = flatten(parse(Settings, read_yaml(file)))
+    except Refusal as refusal:
+        assert refusal.key in flatten(Settings())
+    else:
+        assert read == {**flatten(Settings()), **chosen}
+
+
+@pytest.mark.parametrize(("name", "kind", "declared"), NUMBERS, ids=[name for name, *_ in NUMBERS])
+def test_every_number_has_limits_and_is_refused_just_beyond_them(name, kind, declared):
+    for limit, side in ((declared.low, -1), (declared.high, 1)):
+        assert math.isfinite(limit)
+        with pytest.raises(Refusal, match=f"'{name}' must be from"):
+            parse(Settings, {name: limit + side if kind is int else math.nextafter(limit, side * math.inf)})
