@@ -100,12 +100,12 @@ def drivers_by_run(drivers: Array, numbers: Array, length: float, colours: Seque
 def reputations(standings: Sequence[Standing], runs: int, colours: Mapping[str, str]) -> Picture:
     figure = new_figure(3.0)
     axes = figure.subplots()
-    top = max([1.2 * START, *(verdict.reputation for each in standings for _, verdict in each.changes)])
+    top = max([1.2 * START, *(verdict.reputation for each in standings for verdict in each.changes)])
     axes.axhspan(-0.05 * top, SILENCED, color=ALERT, alpha=0.08, linewidth=0)
     for position, each in enumerate(standings):
         after = {
             0: START,
-            **{run: verdict.reputation for run, verdict in each.changes},
+            **{verdict.run: verdict.reputation for verdict in each.changes},
             runs: each.reputation,
         }
         apart = 0.012 * top * (position % 5 - min(len(standings) - 1, 4) / 2)  # so that equal lines all show

@@ -37,8 +37,8 @@ class Standing:
     aside: bool
     share: float | None
     """Of the distance driven in the latest runs; None without any."""
-    changes: list[tuple[int, Verdict]]
-    """Each verdict that moved the reputation, with the latest run that had been evidence by then."""
+    changes: list[Verdict]
+    """The verdicts that moved the reputation."""
 
     @property
     def silenced(self) -> bool:
@@ -157,11 +157,9 @@ def _route_findings(
 
 def _standings(knowledge: Knowledge, latest: Sequence[Run]) -> list[Standing]:
     history, metres = knowledge.history, _metres(knowledge, latest)
-    changes: dict[str, list[tuple[int, Verdict]]] = {name: [] for name in history.teachers}
-    run = 0
+    changes: dict[str, list[Verdict]] = {name: [] for name in history.teachers}
     for verdict in knowledge.verdicts:
-        run = max(run, *verdict.before, *verdict.after)
-        changes[verdict.teacher] += [(run, verdict)] * bool(verdict.change)
+        changes[verdict.teacher] += [verdict] * bool(verdict.change)
     return [
         Standing(
             name := teacher["name"],

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import time
 from collections.abc import Callable
 
 from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
 
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
@@ -37,11 +37,8 @@ class RobotSide:
         topics = settings.topics
         self._lidar = LidarTopic(node, topics, self._hear_scan, depth=1)
         OdometryTopic(node, topics, self._hear_odometry, depth=5).wanted = True
-        # To a teleop, the teachers' topic is what cmd_vel is to the executor.
-        teleop = dataclasses.replace(topics, cmd_vel=topics.teleop or topics.cmd_vel)
-        if node.resolve_topic_name(teleop.cmd_vel) != node.resolve_topic_name(topics.cmd_vel):
-            teleop = dataclasses.replace(teleop, cmd_vel_type=topics.teleop_type)
-        self._teleop = CommandTopics(node, teleop, sends=True, marked=False)
+        self._teleop = CommandTopics(node, topics.for_teleop(), sends=True, marked=False)
+        self._keys = node.create_publisher(Bool, "ddl/keys", 10)  # the watchdog stops what this cannot
         self._lapse = wall_timer(node, LAPSE, self.halt, running=False)
         self._scans = PosedScans()
         self._shown = self._odometry_heard = -math.inf
@@ -65,6 +62,7 @@ class RobotSide:
 
     def drive(self, command: Command) -> None:
         if any(command):
+            self._keys.publish(Bool(data=True))
             self._teleop.send(command)
             self._lapse.reset()
         else:
@@ -76,8 +74,10 @@ class RobotSide:
             self.halt()
 
     def halt(self) -> None:
-        self._lapse.cancel()
         self._teleop.stop()
+        if not self._lapse.is_canceled():  # another panel's key may be down
+            self._lapse.cancel()
+            self._keys.publish(Bool(data=False))
 
     def _hear_scan(self, scan: LaserScan) -> None:
         if time.monotonic() - self._shown < FRAME:
