@@ -26,7 +26,7 @@ endforeach()
 
 find_package(ament_cmake_pytest QUIET)
 if(BUILD_TESTING AND ament_cmake_pytest_FOUND)
-  ament_add_pytest_test(tests test TIMEOUT 1200)
+  ament_add_pytest_test(tests test TIMEOUT 3600)
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

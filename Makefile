@@ -3,8 +3,11 @@ PYTHON ?= python3
 VENV ?= .venv
 CONDA_CREATE := micromamba create --quiet --yes --channel conda-forge --prefix
 export DDL_ROS_WHEELS ?= kilted
+EXTRAS ?= test,lint
+PIP := $(VENV)/bin/pip install --quiet --disable-pip-version-check
+BENCHMARKS ?= lookup scan_to_command importing commands panel_speed
 
-.PHONY: setup gazebo demo test lint parameters
+.PHONY: setup setup-oldest gazebo demo test bench lint parameters
 
 ifdef ROS_DISTRO
 RUN := . install/local_setup.sh &&
@@ -12,7 +15,7 @@ RUN := . install/local_setup.sh &&
 setup:
 	colcon build --symlink-install --paths .
 else
-RUN := PATH="$(abspath $(VENV))/bin:$$PATH"
+RUN := export PATH="$(abspath $(VENV))/bin:$$PATH" &&
 
 setup:
 	@flock $(VENV).lock $(MAKE) --silent --no-print-directory $(VENV)/installed
@@ -24,11 +27,20 @@ demo: setup
 test: setup
 	$(RUN) python3 -m pytest
 
+# The tables of docs/speed.md. Run it on a machine that is doing nothing else.
+bench: setup $(if $(ROS_DISTRO),,$(VENV)/peers)
+	$(RUN) for each in $(BENCHMARKS); do printf '\n## %s\n\n' $$each; python3 benchmarks/$$each.py || exit; done
+
 lint: setup
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+# The oldest of everything that there are builds of: Jazzy's wheels, Python 3.10 and Ubuntu 22.04's libraries.
+setup-oldest:
+	flock .venv-oldest.lock sh -c 'test -d .venv-oldest || $(CONDA_CREATE) $(abspath .venv-oldest) python=3.10 pyyaml=5.4.1 pip'
+	PIP_CONSTRAINT=wheels/oldest.txt $(MAKE) setup VENV=.venv-oldest DDL_ROS_WHEELS=jazzy EXTRAS=test
 
 # Gazebo Harmonic for the tests, and the Python bindings for the relay that they use where there is no bridge.
 gazebo: .gazebo/installed
@@ -45,8 +57,8 @@ parameters: setup
 
 $(VENV)/tools: wheels/$(DDL_ROS_WHEELS).txt wheels/$(DDL_ROS_WHEELS)-build.txt
 	echo "Installing ROS 2 ($(DDL_ROS_WHEELS)) from wheels into $(VENV) ..."
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
+	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
+	$(PIP) $(addprefix -r ,$^)
 	touch $@
 
 # Python files are used from the checkout, so only these call for a new build.
@@ -54,5 +66,9 @@ $(VENV)/installed: $(VENV)/tools CMakeLists.txt package.xml pyproject.toml setup
 		$(wildcard msg srv action msg/* srv/* action/*)
 	echo "Installing the libraries and generating the messages (a few minutes the first time) ..."
 	touch $@.started
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-build-isolation --editable '.[dev]'
+	$(PIP) --no-build-isolation --editable '.[$(EXTRAS)]'
 	mv $@.started $@
+
+$(VENV)/peers: pyproject.toml | setup
+	$(PIP) --no-build-isolation --editable '.[bench]'
+	touch $@

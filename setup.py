@@ -20,7 +20,7 @@ LIBRARIES = [
     "Pillow",
     "PyQt5==5.15.11",  # 5.15.13 often crashes at start
     "PyYAML",
-    "rosbags>=0.11,<0.12",
+    "rosbags>=0.11.9,<0.12",  # bags/storage.py leans on its readers' insides
     "scikit-learn",
     "scipy",
     "tqdm",

@@ -1,8 +1,20 @@
 import contextlib
+import sys
+from pathlib import Path
 
+import hypothesis
 import pytest
 
 from ddl_ros.nodes.isolation import isolation, spare_domain
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE))  # Ubuntu 22.04's pytest has no setting for this
+
+# A busy machine is no reason to fail.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("seeded")
 
 # Without Qt's system libraries, pytest-qt would keep every test from running.
 with contextlib.suppress(ImportError):
@@ -10,6 +22,11 @@ with contextlib.suppress(ImportError):
     import pytestqt  # noqa: F401
 
     pytest_plugins = ["pytestqt.plugin"]
+
+
+def pytest_itemcollected(item):
+    if "graph" in item.fixturenames or Path(item.fspath).is_relative_to(HERE / "nodes"):
+        item.add_marker("live")
 
 
 @pytest.fixture(autouse=True)

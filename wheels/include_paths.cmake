@@ -7,10 +7,10 @@ foreach(target ${imported})
   set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${paths})
 endforeach()
 
-# CMake refuses to export a path inside the source tree, which is where .venv keeps NumPy's headers.
+# CMake refuses to export a path inside the source tree, which is where a .venv keeps its headers.
 set(generated ${PROJECT_NAME}__rosidl_generator_py)
 if(TARGET ${generated})
   get_property(paths TARGET ${generated} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
-  list(TRANSFORM paths REPLACE "^(/.*/site-packages/.*)$" "$<BUILD_INTERFACE:\\1>")
+  list(TRANSFORM paths REPLACE "^(/.*/(site-packages/|include/python).*)$" "$<BUILD_INTERFACE:\\1>")
   set_property(TARGET ${generated} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${paths})
 endif()
