@@ -65,7 +65,7 @@ class HallwayRobot:
         self.lidar = node.create_publisher(LaserScan, f"{prefix}scan", scan_qos)
         self._odometry = node.create_publisher(Odometry, f"{prefix}odom", 10) if odom else None
         self._clock = node.create_publisher(Clock, "/clock", 10) if sim_time else None
-        self._action = ActionClient(node, Execute, f"{prefix}ddl/execute")
+        self.action = ActionClient(node, Execute, f"{prefix}ddl/execute")
         self._topic, self.feedback = f"{prefix}cmd_vel", []
         self.timer = node.create_timer(PERIOD, self.step)
 
@@ -105,9 +105,9 @@ class HallwayRobot:
     def ask(self, **goal):
         """Ask for a run, once the executor has found this robot. Gives the goal's handle."""
         graph = self.graph
-        graph.wait_for(self._action.server_is_ready, "the executor")
+        graph.wait_for(self.action.server_is_ready, "the executor")
         graph.wait_for(lambda: self.states and graph.node.count_publishers(self._topic), "its topics")
-        sent = self._action.send_goal_async(
+        sent = self.action.send_goal_async(
             Execute.Goal(**goal), lambda m: self.feedback.append(m.feedback.state)
         )
         graph.wait_for(sent.done, "the goal to be accepted")

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.process import NodeProcess
@@ -21,6 +22,17 @@ class Process(subprocess.Popen):
     @property
     def output(self):
         return self.log.read_text()
+
+    @property
+    def megabytes(self):
+        """Resident now."""
+        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+    @property
+    def seconds_used(self):
+        """Of processor time, by all its threads."""
+        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def end(self, how=signal.SIGINT):
         """Signal the process and return its exit status."""

@@ -48,13 +48,13 @@ class Wire:
         seconds, nanoseconds, length = self._header(data)
         return self._twist(data, self._doubles_after(16 + length)), seconds + nanoseconds / 1e9
 
-    def odometry(self, data: bytes) -> tuple[Velocity, Pose | None, float]:
-        """The twist of an `Odometry`, its pose where the twist is empty, and its stamp."""
+    def odometry(self, data: bytes, posed: bool = False) -> tuple[Velocity, Pose | None, float]:
+        """The twist of an `Odometry`, its pose if `posed` or where the twist is empty, and its stamp."""
         seconds, nanoseconds, length = self._header(data)
         child = 16 + length + (-length % 4 if self._aligned else 0)
         start = self._doubles_after(child + 4 + self._length(data, child)[0])
         twist, pose = self._twist(data, start + POSE_WITH_COVARIANCE), None
-        if not any(twist):
+        if posed or not any(twist):
             x, y, *orientation = self._pose(data, start)
             pose = (x, y, yaw_of(*orientation))
         return twist, pose, seconds + nanoseconds / 1e9

@@ -107,9 +107,8 @@ def _row(knowledge: Knowledge, kind: str, which: Any, participant: str) -> Row |
         )
     if kind == "verdict" and not participant:
         verdict = knowledge.verdicts[which - 1]
-        latest = max(verdict.before + verdict.after, default=0)
         moved = float(verdict.change), float(verdict.reputation)
-        return VerdictRow(which, verdict.teacher, latest, *moved, verdict.explanation)
+        return VerdictRow(which, verdict.teacher, verdict.run, *moved, verdict.explanation)
     if kind == "aside":
         subject, _, name = which.partition(" ")
         if subject in ("critique", "demonstration"):

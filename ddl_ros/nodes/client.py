@@ -14,6 +14,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.transport import choose_transport
 
 T = TypeVar("T")
 C = TypeVar("C", bound="Client")
@@ -27,6 +28,7 @@ class Client:
 
     def __init__(self, namespace: str = "", patience: float = PATIENCE, domain: int | None = None) -> None:
         self.patience = patience
+        choose_transport()
         self.context = rclpy.Context()
         rclpy.init(
             args=[], context=self.context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO

@@ -7,7 +7,6 @@ import time
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from sensor_msgs.msg import LaserScan
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import teacher_name
@@ -24,9 +23,10 @@ from ddl_ros.nodes.replies import Reply
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import LidarTopic, OdometryTopic
 from ddl_ros.nodes.spool import sender_folder
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, seconds, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
 from ddl_ros.nodes.takeover import Correction, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
+from ddl_ros.perception.view import Scan
 from ddl_ros.srv import StartDemo, StopDemo
 
 CHECK_PERIOD = 0.25  # s
@@ -192,16 +192,16 @@ class DemoRecorder(Node):
         if reason or (self._correction and (reason := self._correction.is_over(self._lidar.time()))):
             self._interrupt(reason)
 
-    def _on_scan(self, scan: LaserScan) -> None:
+    def _on_scan(self, scan: Scan | Refusal) -> None:
         for reply in self._awaiting_scan:
             reply.set(True)
         if self._journal:
             try:
-                mount = self._lidar.mount(scan.header.frame_id) or self._settings.robot.mount
+                mount = self._lidar.mount() or self._settings.robot.mount
             except Refusal as refusal:
                 self._interrupt(str(refusal))
             else:
-                self._journal.add_scan(self._lidar.time(), scan, mount, seconds(scan.header.stamp))
+                self._journal.add_scan(self._lidar.time(), scan, mount, self._lidar.stamp)
 
     def _on_odometry(self, velocity: Velocity, pose: Pose, stamp: float) -> None:
         if self._journal:

@@ -50,10 +50,10 @@ class Dispatcher(SingleThreadedExecutor):
     def _rclpy_turn(self) -> None:
         with contextlib.suppress(TimeoutException):
             while True:
-                task = self.wait_for_ready_callbacks(timeout_sec=0)[0]
+                task, entity, _ = self.wait_for_ready_callbacks(timeout_sec=0)
                 task()
                 if task.exception():
-                    raise task.exception()
+                    self._survive(entity, task.exception())
 
     def _quick_turns(self, done: Callable[[], object], deadline: float) -> None:
         """The node calls `wake` when it makes or destroys an entity, so the lists hold until the end."""
@@ -84,7 +84,10 @@ class Dispatcher(SingleThreadedExecutor):
 
             for index, subscription in enumerate(listening):
                 if waiting.is_ready("subscription", index) and (message := take(subscription)) is not None:
-                    subscription.callback(message)
+                    try:
+                        subscription.callback(message)
+                    except Exception as error:
+                        self._survive(subscription, error)
             for index, timer in enumerate(timers):
                 if waiting.is_ready("timer", index) and _expire(timer):
                     timer.callback()
@@ -95,6 +98,12 @@ class Dispatcher(SingleThreadedExecutor):
                 return
             if any(action.is_ready(waiting) for action in actions):
                 return
+
+    def _survive(self, entity: Any, error: BaseException) -> None:
+        """rclpy's own callbacks, for parameters and /clock, raise on odd values. Ours must not."""
+        if not getattr(getattr(entity, "callback", None), "__module__", "").startswith("rclpy."):
+            raise error
+        self._node.get_logger().warning(f"Ignored a malformed message: {error}", throttle_duration_sec=5)
 
 
 def take(subscription: Any) -> Any:

@@ -9,17 +9,16 @@ from typing import Any
 
 from rcl_interfaces.srv import GetParameters, ListParameters
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import LaserScan
 
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.diagnosis import Examination, Topic
 from ddl_ros.nodes.parameters import plain_value
-from ddl_ros.nodes.readings import scan_of
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
 from ddl_ros.nodes.settings import parse_parameters
 from ddl_ros.nodes.surroundings import published_topics, publishers, seconds, subscribers
+from ddl_ros.perception.view import Scan
 
 DISCOVERY = 3.5  # s
 
@@ -43,14 +42,14 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
         settings, parameters.get("use_sim_time"), scan, odom, cmd_vel, teleop, published_topics(node)
     )
 
-    def on_scan(scan: LaserScan) -> None:
+    def on_scan(scan: Scan | Refusal) -> None:
         seen.scan.arrivals.append(time.monotonic())
-        seen.ages.append(seen.clock[-1] - seconds(scan.header.stamp) if seen.clock else lidar.age)
-        seen.frame = scan.header.frame_id
-        try:
-            seen.scans.append(scan_of(scan))
-        except Refusal as flaw:
-            seen.scan_flaw = str(flaw)
+        seen.ages.append(seen.clock[-1] - lidar.stamp if seen.clock else lidar.age)
+        seen.frame = lidar.frame
+        if isinstance(scan, Refusal):
+            seen.scan_flaw = str(scan)
+        else:
+            seen.scans.append(scan)
 
     def on_teleop(_: object, marked: bool) -> None:
         if not marked:
@@ -66,7 +65,7 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
     _listen(client, duration)
     seen.bumper, seen.bumper_flaw = bumper.found, bumper.flaw
     try:
-        seen.mount = lidar.mount(seen.frame)
+        seen.mount = lidar.mount()
     except Refusal as refusal:
         seen.mount = refusal
     return seen

@@ -53,7 +53,12 @@ class Follower:
     def _read(self, settings: NodeSettings) -> None:
         with KnowledgeFile(knowledge_path(settings.knowledge, settings.environment), self._settings) as file:
             self._node.get_logger().info(in_words(file.path, file.knowledge.summary()))
-            self.policy, self.problem, self.current = file.knowledge.policy(), "", True
+            self._adopt(file.knowledge.policy())
+        self.current = True
+
+    def _adopt(self, policy: Policy) -> None:
+        self.policy, self.problem = policy, ""
+        self._node.get_logger().info(f"Ready to drive, with {len(policy.ids)} pairs.")
 
     def _on_status(self, _: Status) -> None:
         self._news, self.current = True, False
@@ -85,9 +90,8 @@ class Follower:
     def _on_built(self) -> None:
         assert self._building
         try:
-            self.policy, self.problem = self._building.result(), ""
-            self._in_use.add(self.policy)
-            self._node.get_logger().info(f"Ready to drive, with {len(self.policy.ids)} pairs.")
+            self._adopt(policy := self._building.result())
+            self._in_use.add(policy)
         except Refusal as refusal:
             self.policy, self.problem = None, str(refusal)
         self._building, self._outdated = None, False

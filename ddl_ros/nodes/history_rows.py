@@ -47,7 +47,7 @@ class VerdictRow:
     number: int
     teacher: str
     run: int
-    """The latest run that was evidence for it."""
+    """The run after which it was given."""
     change: float
     reputation: float
     explanation: str

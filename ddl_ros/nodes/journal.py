@@ -15,8 +15,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import Demonstration, new_id
 from ddl_ros.learning.recording import Recording
@@ -64,11 +62,13 @@ class Journal:
                 journal._file = file
                 yield journal
 
-    def add_scan(self, arrival: float, scan: Any, mount: Mount, stamp: float) -> None:
+    def add_scan(self, arrival: float, scan: Scan | Refusal, mount: Mount, stamp: float) -> None:
+        if isinstance(scan, Refusal):
+            self._add("flaw", str(scan))
+            return
         if mount != self.recording.mount:
             self._add("mount", dataclasses.astuple(mount))
-        fields = (scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max)
-        self._add("scan", arrival, (np.asarray(scan.ranges, np.float32), *fields), stamp)
+        self._add("scan", arrival, tuple(vars(scan).values()), stamp)
 
     def add_command(self, *message: Any) -> None:
         self._add("command", *message)
@@ -104,10 +104,9 @@ class Journal:
 
     def _apply(self, kind: str, *message: Any) -> None:
         if kind == "scan":
-            try:
-                self.recording.add_scan(message[0], Scan(*message[1]), message[2])
-            except Refusal as flaw:
-                self.recording.add_malformed_scan(str(flaw))
+            self.recording.add_scan(message[0], Scan(*message[1]), message[2])
+        elif kind == "flaw":
+            self.recording.add_malformed_scan(*message)
         elif kind == "command":
             self.recording.add_command(*message)
         elif kind == "odometry":

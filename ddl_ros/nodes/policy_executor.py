@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from rclpy.node import Node
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
@@ -22,7 +21,7 @@ from ddl_ros.nodes.liveness import HUNG, LONGEST_CHECK, RunWatch
 from ddl_ros.nodes.own_commands import Command
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.readiness import Readiness
-from ddl_ros.nodes.readings import Motion, scan_of
+from ddl_ros.nodes.readings import Motion
 from ddl_ros.nodes.run_reports import RunReports
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
@@ -30,7 +29,7 @@ from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
 from ddl_ros.nodes.takeover import Handover, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.perception.robot import Mount
-from ddl_ros.perception.view import coverage_of, view_of
+from ddl_ros.perception.view import Scan, coverage_of, view_of
 
 KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "environment", "learn")
 
@@ -95,13 +94,15 @@ class PolicyExecutor(Node):
         waited = time.monotonic() - request.arrived
         return self._lidar.rhythm.is_known and not self._readiness.hindrance(waited)[0]
 
-    def _begin(self, request: Request, scan: LaserScan) -> None:
+    def _begin(self, request: Request, scan: Scan | Refusal) -> None:
+        if isinstance(scan, Refusal):
+            raise scan
         settings, goal, policy = self._settings, request.goal, self._follower.policy
         assert policy
-        mount = self._lidar.mount(scan.header.frame_id) or settings.robot.mount
+        mount = self._lidar.mount() or settings.robot.mount
         driver = Driver(
             policy,
-            coverage_of(scan_of(scan), mount),
+            coverage_of(scan, mount),
             environment=settings.environment,
             goal=(goal.goal[0], goal.goal[1]) if goal.goal else None,
             time_limit=goal.time_limit,
@@ -121,7 +122,7 @@ class PolicyExecutor(Node):
 
     # Driving
 
-    def _on_scan(self, scan: LaserScan) -> None:
+    def _on_scan(self, scan: Scan | Refusal) -> None:
         request, lidar = self._request, self._lidar
         if request and not self._driving and self._may_begin(request):
             try:
@@ -130,11 +131,10 @@ class PolicyExecutor(Node):
                 self._end("refused", str(refusal))
         if not (driving := self._driving):
             return
-        try:
-            view, driving.flaw = view_of(scan_of(scan), driving.mount), ""
-        except Refusal as flaw:
-            driving.flaw = f" ({flaw})"
+        if isinstance(scan, Refusal):
+            driving.flaw = f" ({scan})"
             return
+        view, driving.flaw = view_of(scan, driving.mount), ""
         if driving.watch.accepts_scan(lidar.arrival, lidar.age) and driving.watch.may_drive:
             driver, now, motion = driving.driver, lidar.time(), self._motion
             command = driver.step(now, view, motion.velocity(now), self._bumper.touching(), motion.pose(now))

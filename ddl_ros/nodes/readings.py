@@ -1,21 +1,11 @@
-"""Scans and odometry, as the executor hands them to the core. No ROS."""
+"""Odometry, as the executor hands it to the core. No ROS."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
-
-import numpy as np
 
 from ddl_ros.perception.odometry import STALE, Odometer, Pose, Velocity
 from ddl_ros.perception.robot import Robot
-from ddl_ros.perception.view import Scan
-
-
-def scan_of(message: Any) -> Scan:
-    """A `LaserScan` as the core takes it. Refuses a malformed one."""
-    ranges = np.asarray(message.ranges, np.float32)
-    return Scan(ranges, message.angle_min, message.angle_increment, message.range_min, message.range_max)
 
 
 class Motion:

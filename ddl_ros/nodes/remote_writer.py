@@ -24,15 +24,15 @@ PATIENCE = 600.0  # s; setting something aside goes through the whole history ag
 
 class RemoteWriter:
     def __init__(self, client: Client) -> None:
-        self._client, self._outbox = client, Outbox(client.node, NodeSettings(), spooled=False)
+        self._client, self.outbox = client, Outbox(client.node, NodeSettings(), spooled=False)
         first = client.call(FetchChanges, "ddl/fetch", FetchChanges.Request())
         self.settings = parse(Settings, json.loads(first.settings))
 
     def append(self, entry: Entry) -> Receipt:
         results: list[Receipt | Refusal] = []
-        self._client.wait_for(lambda: self._outbox.reachable, self._client.missing("ddl/append"))
-        self._outbox.send(entry, results.append)
-        self._client.wait_for(lambda: results or not self._outbox.reachable, "knowledge_base", PATIENCE)
+        self._client.wait_for(lambda: self.outbox.reachable, self._client.missing("ddl/append"))
+        self.outbox.send(entry, results.append)
+        self._client.wait_for(lambda: results or not self.outbox.reachable, "knowledge_base", PATIENCE)
         if not results:
             raise Refusal("knowledge_base went away before it answered; `ddl status` shows what it had taken")
         if isinstance(results[0], Refusal):

@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.dispatcher import Dispatcher
 from ddl_ros.nodes.process import CRASHED, ENDING_SIGNALS, REFUSED
-from ddl_ros.nodes.surroundings import avoid_shared_memory
+from ddl_ros.nodes.transport import choose_transport
 
 DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
 
@@ -33,7 +33,7 @@ def run_node(make_node: Callable[[], Node]) -> None:
     for number in ENDING_SIGNALS:
         signal.signal(number, lambda number, _: heard.append(number))
     node, status = None, 0
-    avoid_shared_memory()
+    choose_transport()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()

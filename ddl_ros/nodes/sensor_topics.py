@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import itertools
+import struct
 import time
 from collections.abc import Callable
 from typing import Any
@@ -16,17 +17,21 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
+from ddl_ros.bags.wire import CDR
+from ddl_ros.errors import Refusal
 from ddl_ros.nodes.bumpers import TOUCHING, USUAL_NAMES, Touch
 from ddl_ros.nodes.dispatcher import take
 from ddl_ros.nodes.endpoints import silence_of
 from ddl_ros.nodes.liveness import ScanRhythm
 from ddl_ros.nodes.robot_settings import Topics
-from ddl_ros.nodes.surroundings import age_of, instant, published_topics, publishers, seconds
+from ddl_ros.nodes.surroundings import age_of, instant, published_topics, publishers
 from ddl_ros.perception.frames import Frames
-from ddl_ros.perception.odometry import Pose, Velocity, yaw_of
+from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.topics import SCAN
+from ddl_ros.perception.view import Scan
 
+MALFORMED = (ValueError, IndexError, struct.error)
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
 SILENT = 1.0  # s without a scan after which the lidar counts as silent
@@ -38,13 +43,16 @@ def sensor_qos(depth: int) -> QoSProfile:
 
 
 class SensorTopic(ReentrantCallbackGroup):
-    """Read only while `wanted`. The subscription stays matched, and does not wake an idle node."""
+    """Read only while `wanted`. The subscription stays matched, and does not wake an idle node.
+
+    Messages are read as bytes, since building a whole one takes longer than choosing a command.
+    """
 
     def __init__(self, node: Node, kind: Any, name: str, depth: int, wanted: bool) -> None:
         super().__init__()
         self._wanted = wanted
         self._subscription = node.create_subscription(
-            kind, name, self._hear, sensor_qos(depth), callback_group=self
+            kind, name, self._hear, sensor_qos(depth), callback_group=self, raw=True
         )
 
     @property
@@ -73,18 +81,23 @@ class SensorTopic(ReentrantCallbackGroup):
         depth = self._subscription.qos_profile.depth
         return list(itertools.islice(iter(lambda: take(self._subscription), None), depth))
 
-    def _hear(self, message: Any) -> None:
+    def _hear(self, data: bytes) -> None:
         raise NotImplementedError
 
 
 class LidarTopic(SensorTopic):
-    """Scans, when they came, and where TF says that the lidar is. `depth` scans may wait their turn."""
+    """Scans, when they came, and where TF says that the lidar is. `depth` scans may wait their turn.
 
-    def __init__(self, node: Node, topics: Topics, on_scan: Callable[[LaserScan], None], depth: int) -> None:
+    `on_scan` is told each scan, or what is wrong with it.
+    """
+
+    def __init__(
+        self, node: Node, topics: Topics, on_scan: Callable[[Scan | Refusal], None], depth: int
+    ) -> None:
         self._node, self._on_scan = node, on_scan
         self.name: str = node.resolve_topic_name(topics.scan)
         self.rhythm = ScanRhythm()
-        self.arrival, self.age, self._stamp = instant(node), 0.0, 0.0
+        self.arrival, self.age, self.stamp, self.frame = instant(node), 0.0, 0.0, ""
         self._mounts: dict[str, Mount | None] = {}
         # The namespace's own tree comes first: the global one may be another robot's.
         self._trees: dict[str, Frames | None] = dict.fromkeys(
@@ -98,14 +111,14 @@ class LidarTopic(SensorTopic):
         """Now, for pairing and driving. In a fast simulation /clock strays from the scan in hand."""
         if not self._node.get_clock().ros_time_is_active:
             return time.monotonic()
-        return self._stamp if self._stamp and abs(self.age) < SAME_CLOCK else instant(self._node).robot
+        return self.stamp if self.stamp and abs(self.age) < SAME_CLOCK else instant(self._node).robot
 
-    def mount(self, frame: str) -> Mount | None:
-        """The mounting of the lidar with this frame, if TF knows it."""
-        if frame not in self._mounts:
-            found = (tree.mount(frame) for tree in self._trees.values() if tree)
-            self._mounts = {frame: next(filter(None, found), None)}
-        return self._mounts[frame]
+    def mount(self) -> Mount | None:
+        """The mounting of the lidar that sent the latest scan, if TF knows it."""
+        if self.frame not in self._mounts:
+            found = (tree.mount(self.frame) for tree in self._trees.values() if tree)
+            self._mounts = {self.frame: next(filter(None, found), None)}
+        return self._mounts[self.frame]
 
     def awaits_transforms(self) -> bool:
         """Whether someone publishes static transforms that have not arrived yet."""
@@ -122,11 +135,18 @@ class LidarTopic(SensorTopic):
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
-        self.rhythm, self._stamp = ScanRhythm(), 0.0
+        self.rhythm, self.stamp = ScanRhythm(), 0.0
 
-    def _hear(self, scan: LaserScan) -> None:
-        self.arrival, self._stamp = instant(self._node), seconds(scan.header.stamp)
-        self.age = age_of(self._stamp, self._node)
+    def _hear(self, data: bytes) -> None:
+        self.arrival = instant(self._node)
+        scan: Scan | Refusal
+        try:
+            scan, self.stamp, self.frame = CDR[data[1] & 1].scan(data)
+            self.age = age_of(self.stamp, self._node)
+        except Refusal as flaw:
+            scan, self.stamp = flaw, 0.0
+        except MALFORMED:
+            scan, self.stamp = Refusal(f"what comes on {self.name} is no LaserScan"), 0.0
         self.rhythm.heard(self.arrival, self.age)
         self._on_scan(scan)
 
@@ -143,12 +163,13 @@ class OdometryTopic(SensorTopic):
         super().__init__(node, Odometry, topics.odom, depth, wanted=False)
         self._on_reading = on_reading
 
-    def _hear(self, message: Odometry) -> None:
-        twist, place, turn = message.twist.twist, message.pose.pose.position, message.pose.pose.orientation
-        pose = (place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w))
-        self._on_reading(
-            (twist.linear.x, twist.linear.y, twist.angular.z), pose, seconds(message.header.stamp)
-        )
+    def _hear(self, data: bytes) -> None:
+        try:
+            velocity, pose, stamp = CDR[data[1] & 1].odometry(data, posed=True)
+        except MALFORMED:
+            return
+        assert pose
+        self._on_reading(velocity, pose, stamp)
 
 
 class BumperTopic:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -15,15 +14,6 @@ from ddl_ros.nodes.endpoints import OUR_NODES, Endpoint, Graph
 from ddl_ros.nodes.liveness import Instant
 
 SURVEY_PERIOD = 1.0  # s between looks at the graph
-
-
-def avoid_shared_memory() -> None:
-    """Call before ROS starts, in any process on which a stop depends.
-
-    Fast DDS's shared memory has locks between processes. When one dies or hangs with a lock held, whoever
-    publishes to it waits for a second or more, and that includes the watchdog with its zero.
-    """
-    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
 
 
 def instant(node: Node) -> Instant:

@@ -1,22 +1,19 @@
 import math
-from types import SimpleNamespace
 
 import numpy as np
 from hallway import view_from
 
+from ddl_ros.errors import Refusal
 from ddl_ros.nodes.journal import Journal
 from ddl_ros.perception.robot import Mount, Robot
-from ddl_ros.perception.view import BIN
+from ddl_ros.perception.view import BIN, Scan
 
 
 def recorded(folder):
     journal = Journal.begin(folder, Robot(radius=0.3), "ana", environment="gazebo", corrects="")
     journal.add_command(0.0, (0.5, 0.0, 0.0))
     for tick in range(20):
-        scan = SimpleNamespace(
-            ranges=view_from(0.05 * tick), angle_min=-math.pi, range_min=0.05, range_max=30.0
-        )
-        scan.angle_increment = math.nan if tick == 7 else BIN
+        scan = Scan(view_from(0.05 * tick), -math.pi, BIN, 0.05, 30.0) if tick != 7 else Refusal("no beams")
         journal.add_odometry(tick / 10, (0.5, 0.0, 0.0), (0.05 * tick, 0.0, 0.0), 0.0)
         journal.add_scan(tick / 10, scan, Mount(yaw=1.0), 0.0)
     journal.sync()

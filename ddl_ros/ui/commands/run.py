@@ -17,7 +17,6 @@ from ddl_ros.errors import Refusal
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.presence import Supervisor
 from ddl_ros.nodes.process import ENDING_SIGNALS
-from ddl_ros.nodes.surroundings import avoid_shared_memory
 from ddl_ros.ui.options import add_namespace_option
 
 LINE_PERIOD = 1.0  # s between lines of progress
@@ -47,7 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
         evaluation=arguments.evaluation,
         teacher=arguments.teacher,
     )
-    avoid_shared_memory()
     with Client(arguments.namespace) as client:
         result = _Onlooker(client).drive(goal)
     if result.ending == "refused":

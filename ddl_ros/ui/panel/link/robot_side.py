@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 
 from rclpy.node import Node
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
 from ddl_ros.arrays import Array
@@ -15,12 +14,11 @@ from ddl_ros.errors import Refusal
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.endpoints import mismatch
 from ddl_ros.nodes.own_commands import Command
-from ddl_ros.nodes.readings import scan_of
 from ddl_ros.nodes.sensor_topics import LidarTopic, OdometryTopic
 from ddl_ros.nodes.settings import NodeSettings
-from ddl_ros.nodes.surroundings import seconds, subscribers, wall_timer
+from ddl_ros.nodes.surroundings import subscribers, wall_timer
 from ddl_ros.perception.odometry import Pose, Velocity
-from ddl_ros.perception.view import view_of
+from ddl_ros.perception.view import Scan, view_of
 from ddl_ros.ui.panel.model.scene import PosedScans
 
 LAPSE = 0.5  # s after which a command that the window has not repeated gives way to zero
@@ -79,17 +77,19 @@ class RobotSide:
             self._lapse.cancel()
             self._keys.publish(Bool(data=False))
 
-    def _hear_scan(self, scan: LaserScan) -> None:
+    def _hear_scan(self, scan: Scan | Refusal) -> None:
         if time.monotonic() - self._shown < FRAME:
             return
         self._shown = time.monotonic()
         try:
-            mount = self._lidar.mount(scan.header.frame_id) or self.settings.robot.mount
-            view, self._flaw = view_of(scan_of(scan), mount), ""
+            if isinstance(scan, Refusal):
+                raise scan
+            mount = self._lidar.mount() or self.settings.robot.mount
+            view, self._flaw = view_of(scan, mount), ""
         except Refusal as flaw:
             self._flaw = str(flaw)
             return
-        for ready in self._scans.add_scan(seconds(scan.header.stamp), view):
+        for ready in self._scans.add_scan(self._lidar.stamp, view):
             self._on_scan(*ready)
 
     def _hear_odometry(self, _: Velocity, pose: Pose, stamp: float) -> None:
