@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from large_files import large_file, session_record
+from studies import print_table
 
 from ddl_ros.bags import exported
 
@@ -73,14 +74,17 @@ def main() -> None:
     chosen = [command for command in COMMANDS if not options.only or command.split()[0] in options.only]
     with TemporaryDirectory() as folder:
         files = [large_file(Path(folder), *size) for size in SIZES.values()]
-        print("| Seconds for | {} | {} | Ratio | {} | {} | Ratio |\n|---{}|".format(*SIZES, "|---:" * 6))
-        for command in chosen:
-            times = [seconds(command, file, clock) for file in files]
-            print(f"| `ddl {command}` | {' | '.join(cells(*times[:2]) + cells(*times[2:]))} |", flush=True)
+        times = ([seconds(command, file, clock) for file in files] for command in chosen)
+        rows = (
+            [f"`ddl {name}`", *cells(*each[:2]), *cells(*each[2:])]
+            for name, each in zip(chosen, times, strict=True)
+        )
+        names = [*SIZES]
+        print_table("Seconds for each command", ("Command", *names[:2], "Ratio", *names[2:], "Ratio"), rows)
         if quick := [command for command in chosen if command in QUICK]:
             file = large_file(Path(folder), LARGEST)
             figures = (f"`ddl {command}` {seconds(command, file, clock):.2f} s" for command in quick)
-            print(f"\nAt {LARGEST:_} pairs: {', '.join(figures)}.".replace("_", " "))
+            print(f"At {LARGEST:_} pairs: {', '.join(figures)}.".replace("_", " "))
 
 
 if __name__ == "__main__":

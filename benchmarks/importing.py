@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from rosbags import rosbag1, rosbag2
+from studies import print_table
 
 from ddl_ros.bags.bag import find_files, open_bags
 from ddl_ros.bags.importing import ImportOptions, read_demonstration
@@ -97,10 +98,17 @@ def compare(path):
 def memory(path):
     tracemalloc.start()
     demonstration = read(path)
+    reading = tracemalloc.get_traced_memory()[1]
+    store(demonstration)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     size = sum(file.stat().st_size for file in path.iterdir())
-    return {"bag_mb": size / 1e6, "peak_mb": peak / 1e6, "pairs_mb": demonstration.views.nbytes / 1e6}
+    return {
+        "bag_mb": size / 1e6,
+        "reading_mb": reading / 1e6,
+        "peak_mb": peak / 1e6,
+        "views_mb": demonstration.views.nbytes / 1e6,
+    }
 
 
 def main():
@@ -130,10 +138,13 @@ def main():
     if arguments.json:
         print(json.dumps(results))
         return
-    for table in results.values():
-        print(f"{'':48}" + "".join(f"{column:>12}" for column in next(iter(table.values()))))
-        for name, row in table.items():
-            print(f"{name:48}" + "".join(f"{value:12.2f}" for value in row.values()))
+    headers = {
+        "time": ("`rosbags`, ms", "Import, ms", "Ratio (target 1.5)", "Writing, ms"),
+        "memory": ("File, MB", "Peak while reading, MB", "Peak with writing, MB", "Views kept, MB"),
+    }
+    for title, table in results.items():
+        rows = ([name, *(f"{value:.3g}" for value in row.values())] for name, row in table.items())
+        print_table(f"Import: {title}", ("Bag", *headers[title]), rows)
 
 
 if __name__ == "__main__":

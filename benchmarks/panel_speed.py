@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from studies import print_table
 
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 
@@ -110,8 +111,14 @@ def main() -> None:
             figures = measure(client, file, panel)
             panel.close()
             application.quit()
-    lines = (f"{name:50} {round(value, 1):g}" for name, value in figures.items())
-    print(json.dumps(figures) if options.json else "\n".join(lines))
+    if options.json:
+        print(json.dumps(figures))
+    else:
+        print_table(
+            "The panel",
+            ("What", "Figure"),
+            ((name, f"{round(value, 1):g}") for name, value in figures.items()),
+        )
 
 
 if __name__ == "__main__":

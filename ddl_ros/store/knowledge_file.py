@@ -125,16 +125,16 @@ class KnowledgeFile:
         return parse(Settings, {name: value for name, value in stored.items() if name in known})
 
     def _fold(self) -> None:
-        began = time.process_time()
+        began = time.perf_counter()
         self.knowledge, self._sequence = read_cache(self._database, self.settings)
-        self._cache_cost, self._unsaved = (time.process_time() - began) * bool(self._sequence), 0.0
+        self._cache_cost, self._unsaved = (time.perf_counter() - began) * bool(self._sequence), 0.0
         for self._sequence in self._sequences("sequence > ?", self._sequence):  # noqa: B020
             self._apply(self._entry(self._sequence, Demonstration))
 
     def _apply(self, entry: Entry) -> Receipt:
-        began = time.process_time()
+        began = time.perf_counter()
         receipt = self.knowledge.apply(entry)
-        self._unsaved += time.process_time() - began
+        self._unsaved += time.perf_counter() - began
         return receipt
 
     def _save_cache(self) -> None:

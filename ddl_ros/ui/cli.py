@@ -3,6 +3,7 @@
 import argparse
 import ast
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,11 +17,16 @@ INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one subcommand and returns the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a teacher's name must not depend on the terminal's locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = _parser(chosen=words[0] if words else None).parse_args(words or ["--help"])
         return arguments.run_command(arguments) or 0
     except Refusal as refusal:
         print(f"ddl {words[0]}: {refusal}", file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        print(f"ddl {words[0]}: {error.name} is not installed; see docs/install.md", file=sys.stderr)
         return 1
     except BrokenPipeError:  # as in `ddl status | head`
         sys.stdout = None

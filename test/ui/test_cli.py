@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -87,3 +88,18 @@ def test_a_command_that_writes_finds_the_running_knowledge_base_from_another_dom
     refused = graph.finish(graph.ddl("retract", "9"))
     assert refused.returncode == 1
     assert "there is no critique '9'" in refused.output
+
+
+def test_a_name_is_printed_on_a_terminal_that_knows_only_ascii(knowledge):
+    main(["enrol", "zoë"])
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    assert b"zo\\xeb" in subprocess.check_output(
+        [sys.executable, "-m", "ddl_ros.ui", "status"], env=ascii_only
+    )
+
+
+def test_a_missing_library_is_named(monkeypatch, capsys):
+    monkeypatch.delitem(sys.modules, "ddl_ros.ui.commands.export", raising=False)
+    monkeypatch.setitem(sys.modules, "tqdm", None)
+    assert main(["export"]) == 1
+    assert "tqdm is not installed" in capsys.readouterr().err

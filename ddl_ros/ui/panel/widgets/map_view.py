@@ -24,7 +24,7 @@ MARGIN = 26  # px
 class MapView(Canvas):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._scene = session, Scene()
+        self._session = session
         self._backdrop: tuple[object, Any] = None, None
         self._centre, self._scale = 0j, 1.0
         self.setFocusPolicy(Qt.StrongFocus)
