@@ -76,10 +76,18 @@ class Critic:
         safety = 1 / (1 + int(sight.contacts.sum()) + interventions)
         return self.caution * safety + (1 - self.caution) * self.best_time / sight.duration
 
+    def unease(self, sight: Sight) -> float:
+        """The share of the distance that was driven too fast for this teacher's comfort."""
+        speeds = sight.speeds
+        return float(speeds[speeds > self._comfortable(sight.clearances)].sum() / max(speeds.sum(), 1e-9))
+
+    def _comfortable(self, gaps: Array) -> Array:
+        return 0.3 + np.maximum(gaps, 0) / (0.1 + 0.6 * self.caution)
+
     def _honest(self, sight: Sight, rng: np.random.Generator) -> list[Remark]:
         """Mishaps first, then what was too close or too fast for comfort, then dawdling, then praise."""
         speeds, gaps = sight.speeds, sight.clearances + rng.normal(0, MISJUDGED_GAP)
-        comfortable = 0.3 + np.maximum(gaps, 0) / (0.1 + 0.6 * self.caution)
+        comfortable = self._comfortable(gaps)
         top = min(
             max(teacher.speed for teacher in self.scenario.demonstrators), self.scenario.robot.max_speed
         )
