@@ -39,7 +39,7 @@ class Opinion:
 
     def absorb(self, ballot: Array, number: int, run: Run, reach: Reach) -> Array:
         """Add the ballot on a run later than any so far. Gives the IDs that it touched."""
-        marked = ballot.any(axis=1)[reach.ticks].nonzero()[0]
+        marked = np.flatnonzero(np.take(ballot.any(axis=1), reach.ticks))
         ids, ticks, likeness = reach.ids[marked], reach.ticks[marked], reach.likeness[marked]
         marks, before = ballot.take(ticks, axis=0), self.table.take(ids, axis=0)
         scores, advice = marks[:, CONFIDENCE], marks[:, PACE:]
