@@ -50,7 +50,7 @@ class Guard:
             ahead = round(math.atan2(left, forward) / BIN) + BINS // 2
             if not self._covered[ahead % BINS]:
                 share = min(share, min(UNSEEN_SPEED, self._settings.blind_speed) / speed)
-            elif np.count_nonzero(np.isnan(view.take(ahead + AHEAD, mode="wrap"))) > 0.7 * len(AHEAD):
+            elif sum(map(math.isnan, view.take(ahead + AHEAD, mode="wrap").tolist())) > 0.7 * len(AHEAD):
                 share = min(share, self._settings.blind_speed / speed)
         return share * forward, share * left, share * turn
 
@@ -72,9 +72,9 @@ class Guard:
         braking = max(abs(velocity) / self._robot.acceleration, abs(turn) / self._robot.turn_acceleration) / 2
         horizon = reacting + braking
         near = view < abs(velocity) * horizon + footprint.radius + margin
-        points = view[near] * DIRECTIONS[near]
-        if not len(points):
+        if not len(bins := near.nonzero()[0]):
             return 1.0
+        points = view[bins] * DIRECTIONS[bins]
 
         steps = math.ceil(sweep * horizon / STEP)
         times = np.arange(steps + 1) * (horizon / steps)

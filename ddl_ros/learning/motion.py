@@ -41,11 +41,16 @@ class Limits:
 
     def headroom(self, forward: float, left: float, turn: float) -> float:
         """The greatest factor by which a command can be multiplied and stay within the limits."""
-        asked = abs(forward), abs(left), math.hypot(forward, left), abs(turn)
-        allowed = self.forward if forward > 0 else self.backward, self.sideways, self.speed, self.turn
         return min(
-            [most / value for value, most in zip(asked, allowed, strict=True) if value], default=math.inf
+            _factor(self.forward if forward > 0 else self.backward, forward),
+            _factor(self.sideways, left),
+            _factor(self.speed, math.hypot(forward, left)),
+            _factor(self.turn, turn),
         )
+
+
+def _factor(most: float, asked: float) -> float:
+    return most / abs(asked) if asked else math.inf
 
 
 def rate(forward: float, left: float, turn: float) -> float:

@@ -20,6 +20,7 @@ from ddl_ros.perception.offset import POINTS, contour_of
 from ddl_ros.perception.own_parts import fixed_returns, own_ranges, without_own_parts
 from ddl_ros.perception.view import Coverage
 
+BATCH = 512  # views that are held in single precision at a time
 CONFIDENCE, PACE, SHIFT = range(3)
 """The columns of an array of adjustments, which is all that critiques change. Each is 0 to begin with.
 
@@ -90,8 +91,11 @@ def pairs_of(demo: Demonstration, first: int, routes: Routes, settings: Settings
     assert demo.views is not None
     footprint = Footprint(settings.robot)
     fixed = fixed_returns(demo.views[demo.commands.any(axis=1)], footprint)
-    views = without_own_parts(demo.views.astype(np.float32), own_ranges(footprint, fixed))
-    ranges = sector_ranges(views, settings.perception.sectors).astype(np.float16)
+    own = own_ranges(footprint, fixed)
+    ranges, contours = (np.empty((len(demo), n), np.float16) for n in (settings.perception.sectors, POINTS))
+    for rows in (slice(row, row + BATCH) for row in range(0, len(demo), BATCH)):
+        views = without_own_parts(demo.views[rows].astype(np.float32), own)
+        ranges[rows], contours[rows] = sector_ranges(views, settings.perception.sectors), contour_of(views)
 
     velocities = demo.commands
     if demo.velocities is not None and np.nan_to_num(demo.velocities).any():
@@ -106,7 +110,5 @@ def pairs_of(demo: Demonstration, first: int, routes: Routes, settings: Settings
         Source(
             demo.id, demo.teacher, first, len(demo), duration, demo.coverage, route, demo.ends_at_goal, fixed
         ),
-        Pairs(
-            ranges, contour_of(views).astype(np.float16), demo.commands, progress.astype(np.float32), bearings
-        ),
+        Pairs(ranges, contours, demo.commands, progress.astype(np.float32), bearings),
     )

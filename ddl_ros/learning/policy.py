@@ -55,6 +55,9 @@ class Policy:
         """The pair in each row of the index."""
         self.index = Index(pairs.progress[ids], self._vectors_of, self.perception.size)
         self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
+        self._clinging = 1 + CLING * (np.arange(len(self.index.vectors(0))) == self.perception.size).astype(
+            float
+        )
         self.limits = Limits.of(pairs.commands[ids], settings.robot)
 
         self.adjustments = np.zeros((len(pairs), 3), np.float32)
@@ -75,10 +78,11 @@ class Policy:
         """The nearest row to a vector in the same part of the same demonstration as `row`, and its cost."""
         source = self.source_of[self.ids[row]]
         first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
-        differences = self.index.vectors(slice(first, end)) - vector
-        squares = np.einsum("ij,ij->i", differences, differences)
-        best = int((squares + CLING * differences[:, self.perception.size] ** 2).argmin())
-        return first + best, float(squares[best] + self.index.penalties[first + best])
+        differences = self.index.vectors(slice(first, end)).astype(float) - vector
+        best = int((differences * differences @ self._clinging).argmin())
+        return first + best, float(differences[best] @ differences[best]) + self.index.penalties.item(
+            first + best
+        )
 
     def ahead(self, pair: int, metres: float) -> int:
         """The pair so far further along the same demonstration, or else the one at its end."""

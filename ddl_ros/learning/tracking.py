@@ -7,6 +7,7 @@ any speed, which is what lets advice change a pair's pace, or move its path asid
 
 from __future__ import annotations
 
+import functools
 import math
 
 import numpy as np
@@ -18,7 +19,7 @@ from ddl_ros.learning.pilot import Choice, Pilot
 from ddl_ros.learning.policy import Policy
 from ddl_ros.learning.seeking import SeekingPilot
 from ddl_ros.perception.features import sector_ranges
-from ddl_ros.perception.offset import COARSE_TO_FINE, FINE, Offset, contour_of, refine
+from ddl_ros.perception.offset import COARSE_TO_FINE, FINE, Offset, contour_of, lines_of, refine
 from ddl_ros.perception.view import BIN
 
 SETTLING_TIME = 0.6  # s of driving over which the robot aims to be back on the path,
@@ -31,6 +32,7 @@ SWING_TIME = 0.4  # s within which the base must manage any change of turn rate 
 RECALL = 1.0  # m to either side
 GOOD_FIT = 0.6
 NEAR = (0.5, 0.4)  # m and rad from a teacher's path within which the robot can be said to be on it
+BLOCK = 32  # pairs whose contours are made ready for matching at once
 HANDOVER_PAUSE = 3  # scans from one search for a better demonstration to the next
 
 
@@ -49,11 +51,13 @@ class TrackingPilot(Pilot):
         """Metres to the left of the teacher's path."""
         self._taught: Command = (1.0, 0.0, 0.0)
         """The last pair's command."""
+        contours = policy.pairs.contours
+        self._lines = functools.lru_cache(4)(lambda block: lines_of(contours[BLOCK * block :][:BLOCK]))
 
     def choose(self, view: Array, velocity: Command, elapsed: float, goal_bearing: float) -> Choice:
         moved = rate(*velocity) * elapsed
         heading = self._offset.heading + velocity[2] * elapsed - moved * self._taught[2] / rate(*self._taught)
-        self._offset = self._offset._replace(heading=heading)
+        self._offset = Offset(self._offset.position, heading, self._offset.fit)
         self._astray += math.hypot(*velocity[:2]) * elapsed * math.sin(heading)
         self._contour = contour_of(view)
 
@@ -135,12 +139,11 @@ class TrackingPilot(Pilot):
         return row
 
     def _match(self, row: int, last: Offset, afresh: bool) -> Offset:
-        pairs, pair = self.policy.pairs, self.policy.ids[row]
-        lead = self.progress - float(pairs.progress[pair])
+        pairs, pair = self.policy.pairs, self.policy.ids.item(row)
+        lead = self.progress - pairs.progress.item(pair)
         guess = Offset(complex(lead, self._astray) * _direction(pairs.commands[pair].tolist()), last.heading)
-        return refine(
-            guess, self._contour, pairs.contours[pair].astype(np.float32), COARSE_TO_FINE if afresh else FINE
-        )
+        lines = self._lines(pair // BLOCK)[pair % BLOCK]
+        return refine(guess, self._contour, lines, COARSE_TO_FINE if afresh else FINE)
 
 
 def _is_near(offset: Offset) -> bool:

@@ -20,6 +20,7 @@ from ddl_ros.schema import Declared, SettingRefusal, setting
 NEAREST = 0.1  # m; nearer returns all look the same, which keeps the logarithm tame
 LEAST_SHARED_BINS = 60
 REACH_TOLERANCE = 0.98  # drivers of one lidar model round its range differently
+_BIN_NUMBERS = np.arange(BINS)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class PerceptionSettings(Declared):
 
 def sector_ranges(views: Array, sectors: int) -> Array:
     """The least range in each sector, shape (..., sectors); NaN for a sector that is wholly blind."""
-    return np.fmin.reduceat(views, np.arange(0, BINS, BINS // sectors), axis=-1)
+    return np.fmin.reduceat(views, _BIN_NUMBERS[:: BINS // sectors], axis=-1)
 
 
 def log_ranges(ranges: Array, horizon: float) -> Array:

@@ -38,4 +38,6 @@ def own_ranges(footprint: Footprint, fixed: Array) -> Array:
 
 def without_own_parts(views: Array, own: Array) -> Array:
     """The views with the robot's own parts turned into blind bins."""
-    return np.where(views < own, np.float32("nan"), views)
+    views = views.copy()
+    views[views < own] = np.nan
+    return views

@@ -82,31 +82,39 @@ def coverage_of(scan: Scan, mount: Mount) -> Coverage:
 
 def view_of(scan: Scan, mount: Mount) -> Array:
     """The scan as a float32 view, shape (BINS,), with its readings taken as REP 117 defines them."""
-    view: Array = views_of([scan], mount)[0]
-    return view
+    layout = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)
+    ranges = np.empty(len(scan.ranges) + 1, np.float32)
+    ranges[:-1], ranges[-1] = scan.ranges, math.nan
+    view = _binned(ranges, layout, *_limits(scan))
+    return _seen_from_base(view[None], mount)[0] if mount.x or mount.y else view
 
 
 def views_of(scans: Sequence[Scan], mount: Mount) -> Array:
     """The views of several scans, shape (n, BINS). A few dozen at a time cost least."""
     shapes = [(len(scan.ranges), scan.angle_min, scan.angle_increment) for scan in scans]
-    ranges = np.full((len(scans), max(shapes)[0] + 1), np.nan, np.float32)  # the last stands for no beam
+    ranges = np.full((len(scans), max(shapes)[0] + 1), np.nan, np.float32)
     for row, scan in zip(ranges, scans, strict=True):
         row[: len(scan.ranges)] = scan.ranges
-    limits = np.array(
-        [(max(s.range_min, NEAREST_RANGE), min(s.range_max, FARTHEST)) for s in scans], np.float32
-    )
-    nearest, farthest = limits[:, :1], limits[:, 1:]
-    np.copyto(ranges, nearest, where=ranges == -np.inf)  # something is too close to measure
-    np.putmask(ranges, ~(ranges >= nearest), np.nan)  # zero, or an error code
-
     if len(set(shapes)) == 1:
-        views: Array = np.fmin.reduce(ranges.take(_layout(*shapes[0], mount), axis=1), axis=1)
+        members = _layout(*shapes[0], mount)[:, None]
     else:
         counts, angles, increments = np.array(shapes).T[..., None]
-        rows = ranges.shape[1] * np.arange(len(scans))[:, None]
-        views = np.fmin.reduce(ranges.take(_members(counts, angles, increments, mount) + rows))
-    np.putmask(views, views >= farthest, np.inf)
+        members = _members(counts, angles, increments, mount)
+    nearest, farthest = np.array(list(map(_limits, scans)), np.float32).T[..., None]
+    views = _binned(ranges, members + ranges.shape[1] * np.arange(len(scans))[:, None], nearest, farthest)
     return _seen_from_base(views, mount) if mount.x or mount.y else views
+
+
+def _limits(scan: Scan) -> tuple[float, float]:
+    return max(float(scan.range_min), NEAREST_RANGE), min(float(scan.range_max), FARTHEST)
+
+
+def _binned(ranges: Array, members: Array, nearest: Array | float, farthest: Array | float) -> Array:
+    """The least valid reading among each bin's members. A NaN after a scan's last beam stands for no beam."""
+    ranges[(ranges < nearest) & (ranges > -math.inf)] = math.nan  # zero, or an error code
+    views: Array = np.maximum(np.fmin.reduce(ranges.take(members)), nearest)  # -inf: too close to measure
+    views[views >= farthest] = math.inf
+    return views
 
 
 @functools.lru_cache(maxsize=64)

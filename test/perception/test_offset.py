@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from hallway import view_from
 
-from ddl_ros.perception.offset import COARSE_TO_FINE, Offset, contour_of, refine
+from ddl_ros.perception.offset import COARSE_TO_FINE, Offset, contour_of, lines_of, refine
 from ddl_ros.perception.view import BEARINGS
 
 
 def offset_of(view, taught, guess=None):
-    return refine(guess or Offset(), contour_of(view), contour_of(taught), COARSE_TO_FINE)
+    return refine(guess or Offset(), contour_of(view), lines_of(contour_of(taught)), COARSE_TO_FINE)
 
 
 @pytest.mark.parametrize("pose", [(0, 0, 0), (0.1, -0.2, 0.15), (-0.2, 0.3, -0.25)])

@@ -13,7 +13,7 @@ from ddl_ros.arrays import Array
 from ddl_ros.learning.motion import LONGEST_STEP, travelled
 from ddl_ros.learning.reckoning import reckon
 from ddl_ros.learning.record import Demonstration
-from ddl_ros.perception.offset import COARSE_TO_FINE, STRIDE, Offset, contour_of, refine
+from ddl_ros.perception.offset import COARSE_TO_FINE, STRIDE, Offset, contour_of, lines_of, refine
 from ddl_ros.perception.view import DIRECTIONS
 
 SPACING = 0.25  # m between the scans that are used
@@ -50,7 +50,7 @@ def path_of(demo: Demonstration, progress: Array) -> Path:
     contours = contour_of(views)
     poses = [Offset()]
     for step, before, now in zip(steps, contours, contours[1:], strict=False):
-        matched = refine(step, now, before, COARSE_TO_FINE[2:])
+        matched = refine(step, now, lines_of(before), COARSE_TO_FINE[2:])
         poses.append(_moved(poses[-1], matched if matched.fit > GOOD_FIT else step))
     walls = contours * DIRECTIONS[::STRIDE] * np.exp(1j * np.array([[pose.heading] for pose in poses]))
     along = np.nan_to_num(np.diff(np.where(contours < SIGHT, walls, np.nan)))
@@ -69,7 +69,7 @@ def path_beside(demo: Demonstration, progress: Array, reference: Path) -> Path |
         [Offset(), *steps], contour_of(views), places, anchors, strict=True
     ):
         guess = _moved(poses[-1], step)
-        matched = refine(_seen_from(anchor, guess), contour, taught[place], COARSE_TO_FINE)
+        matched = refine(_seen_from(anchor, guess), contour, lines_of(taught[place]), COARSE_TO_FINE)
         matches += matched.fit > GOOD_FIT
         poses.append(_moved(anchor, matched) if matched.fit > GOOD_FIT else guess)
     return _path(progress[ticks], poses[1:], views) if matches > len(ticks) / 2 else None
