@@ -23,8 +23,9 @@ RECENT_RUNS = 10
 class Lesson:
     def __init__(self, settings: Settings, history: History, parts: list[Pairs]) -> None:
         self.settings, self.history, self._parts = settings, history, parts
+        self.top_speed = functools.cache(self._top_speed)
         self.events = functools.lru_cache(RECENT_RUNS)(self._events)
-        self.reach = functools.lru_cache(RECENT_RUNS // 3)(self._reach)
+        self.reach = functools.lru_cache(3)(self._reach)  # each can be as large as the pairs
         self.passage = functools.lru_cache(16 * RECENT_RUNS)(self._passage)
         self.claims = functools.lru_cache(64 * RECENT_RUNS)(self._claims)
 
@@ -87,12 +88,14 @@ class Lesson:
         used = np.searchsorted([source.first for source in sources], run.pairs, side="right") - 1
         return passage_of(run, self.pairs, teachers[used])
 
-    def _pairs_at(self, run: Run) -> Pairs:
-        return self.pairs[: self.history.pairs_at[self.history.numbers[run.id] - 1]]
+    def _pairs_at(self, run: Run) -> int:
+        return self.history.pairs_at[self.history.numbers[run.id] - 1]
+
+    def _top_speed(self, pairs: int) -> float:
+        return float(np.hypot(*self.pairs.commands[:pairs, :2].T).max(initial=0))
 
     def _events(self, run: Run) -> Events:
-        commands = self._pairs_at(run).commands
-        return Events(run, float(np.hypot(commands[:, 0], commands[:, 1]).max(initial=0)), self.settings)
+        return Events(run, self.top_speed(self._pairs_at(run)), self.settings)
 
     def _reach(self, run: Run) -> Reach:
-        return reach_of(run, self._pairs_at(run), self.settings)
+        return reach_of(run, self.pairs[: self._pairs_at(run)], self.settings)

@@ -55,9 +55,8 @@ class Policy:
         """The pair in each row of the index."""
         self.index = Index(pairs.progress[ids], self._vectors_of, self.perception.size)
         self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
-        self._clinging = 1 + CLING * (np.arange(len(self.index.vectors(0))) == self.perception.size).astype(
-            float
-        )
+        self._clinging = np.ones(len(self.index.vectors(0)))
+        self._clinging[self.perception.size] += CLING
         self.limits = Limits.of(pairs.commands[ids], settings.robot)
 
         self.adjustments = np.zeros((len(pairs), 3), np.float32)
@@ -80,9 +79,8 @@ class Policy:
         first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
         differences = self.index.vectors(slice(first, end)).astype(float) - vector
         best = int((differences * differences @ self._clinging).argmin())
-        return first + best, float(differences[best] @ differences[best]) + self.index.penalties.item(
-            first + best
-        )
+        square = float(differences[best] @ differences[best])
+        return first + best, square + self.index.penalties.item(first + best)
 
     def ahead(self, pair: int, metres: float) -> int:
         """The pair so far further along the same demonstration, or else the one at its end."""
