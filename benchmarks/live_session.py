@@ -2,7 +2,7 @@
 
     python benchmarks/live_session.py [start] [idle] [driving] [history]
 
-The nodes are real processes with default settings, beside a robot with a 40 Hz, 1080-beam lidar.
+The nodes are real processes with default timeouts, beside a robot with a 40 Hz, 1080-beam lidar.
 """
 
 import dataclasses
@@ -17,7 +17,7 @@ from quiet_graph import quiet_graph  # puts test/ on the path
 # isort: split
 from geometry_msgs.msg import Twist
 from large_files import TEACHERS, large_file
-from replayed_robot import PERIOD, ReplayedRobot, begin_run
+from replayed_robot import PERIOD, UNHEEDED, ReplayedRobot, begin_run
 from std_srvs.srv import Trigger
 from watched_executor import SCRIPT, changes
 
@@ -46,13 +46,16 @@ def milliseconds(seconds):
     return f"{1000 * np.median(seconds):.0f} ms, at most {1000 * max(seconds):.0f}"
 
 
-def launch(graph, path, mode="teach", watched=False):
+def launch(graph, path, mode="teach", to_drive=False):
     """The nodes, and the seconds until they are ready."""
-    began, parameters = time.monotonic(), {"knowledge": path, "learn": mode == "teach"}
-    nodes = {
-        name: graph.start(name, parameters, script=SCRIPT if watched and name == "policy_executor" else None)
-        for name in (*NODES[mode], "monitor")
-    }
+    with path.open() as copy:
+        os.fsync(copy)  # or its first commit would wait for all of it
+    began, parameters, nodes = time.monotonic(), {"knowledge": path, "learn": mode == "teach"}, {}
+    for name in (*NODES[mode], "monitor"):
+        if to_drive and name == "policy_executor":
+            nodes[name] = graph.start(name, {**parameters, **UNHEEDED}, script=SCRIPT)
+        else:
+            nodes[name] = graph.start(name, parameters)
     if mode == "teach":
         graph.wait_for_output(nodes["critique_server"], "Ready")
     graph.wait_for_output(nodes["policy_executor"], "Ready")
@@ -96,7 +99,7 @@ def stand(robot, seconds):
 def driving():
     """The critiques are of the run before, so that each takes effect at once."""
     with quiet_graph() as graph:
-        nodes, _ = launch(graph, large_file(graph.folder, 100_000), watched=True)
+        nodes, _ = launch(graph, large_file(graph.folder, 100_000), to_drive=True)
         robot, writer = ReplayedRobot(graph), RemoteWriter(graph)
         critiques = graph.publisher(msg.Critique, "ddl/critique")
         drive(graph, robot, 10)
@@ -141,7 +144,7 @@ def history():
 
 def _times_of_services(runs):
     with quiet_graph() as graph:
-        times = {"Launch to ready": launch(graph, large_file(graph.folder, 4000, runs))[1]}
+        times = {"Launch to ready": launch(graph, large_file(graph.folder, 4000, runs), to_drive=True)[1]}
         robot, writer, teleop = ReplayedRobot(graph), RemoteWriter(graph), graph.publisher(Twist, "cmd_vel")
 
         def call(kind, name, **fields):

@@ -7,6 +7,7 @@ import socket
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from ddl_ros.nodes.isolation import isolation, spare_domain
 
@@ -22,9 +23,16 @@ def quiet_graph():
         if [name for _, name in socket.if_nameindex()] == ["lo"]:
             # There is no network to keep off, so DDS can be set up as it is on a robot.
             os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET", ROS_LOCALHOST_ONLY="0")
+        # This process stands for the robot's drivers, which have no DDS profile of ours.
+        stock_transport = mock.patch("ddl_ros.nodes.client.choose_transport")
+        os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
         output = io.StringIO()
         try:
-            with contextlib.redirect_stdout(output), LiveGraph(Path(folder), domain) as graph:
+            with (
+                stock_transport,
+                contextlib.redirect_stdout(output),
+                LiveGraph(Path(folder), domain) as graph,
+            ):
                 yield graph
         except Exception:
             print(output.getvalue(), file=sys.stderr)

@@ -17,6 +17,8 @@ from ddl_ros.learning.record import Demonstration
 from ddl_ros.perception.view import BIN
 
 PERIOD, BEAMS = 0.025, 1080
+UNHEEDED = {"guard.unfamiliar": 10.0, "run.stuck_after": 600.0, "run.time_limit": 600.0}
+"""Settings under which a run goes on although the robot does not do as it is told."""
 
 
 class ReplayedRobot:
@@ -28,7 +30,7 @@ class ReplayedRobot:
         self.lidar = node.create_publisher(LaserScan, f"{prefix}scan", qos_profile_sensor_data)
         self._odometry = node.create_publisher(Odometry, f"{prefix}odom", qos_profile_sensor_data)
         node.create_subscription(Twist, f"{prefix}cmd_vel", self._on_command, 100)
-        self.answers, self.time = [], 0.0
+        self.answers, self.time, self._due = [], 0.0, 0.0
         self._rng = np.random.default_rng(0)
 
     def scan(self, moving=True):
@@ -45,9 +47,10 @@ class ReplayedRobot:
 
         heard, sent = len(self.answers), time.monotonic()
         self.lidar.publish(scan)
-        self._spin_until(sent + PERIOD / 2)
+        self._due = max(self._due, sent - PERIOD / 4) + PERIOD
+        self._spin_until(self._due - PERIOD / 2)
         self._odometry.publish(odometry)
-        self._spin_until(sent + PERIOD - 0.0005)
+        self._spin_until(self._due - 0.0003)
         return self.answers[heard] - sent if self.answers[heard:] else None
 
     def stand_until(self, condition, what):

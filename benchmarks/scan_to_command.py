@@ -15,7 +15,7 @@ from quiet_graph import quiet_graph  # puts test/ on the path
 
 # isort: split
 from large_files import large_file
-from replayed_robot import PERIOD, ReplayedRobot, begin_run
+from replayed_robot import PERIOD, UNHEEDED, ReplayedRobot, begin_run
 
 from ddl_ros.nodes.client import Client
 
@@ -34,8 +34,8 @@ rclpy.spin(node)
 def measure(graph, probe, pairs, scans):
     """Milliseconds for each scan. The probe is a small node, since its own delay counts on both sides."""
     # The executor's lidar is silent while it is the bare node's turn.
-    parameters = {"learn": False, "timeouts.scan": 60.0, "timeouts.executor": 5.0, "run.stuck_after": 600.0}
-    parameters |= {"knowledge": large_file(graph.folder, pairs), "run.time_limit": 600.0}
+    parameters = {"learn": False, "timeouts.scan": 60.0, "timeouts.executor": 5.0}
+    parameters |= {"knowledge": large_file(graph.folder, pairs), **UNHEEDED}
     for name in ("policy_executor", "watchdog"):
         graph.start(name, parameters)
     graph.spawn([sys.executable, "-c", BARE_NODE])

@@ -15,6 +15,10 @@ class Address:
     namespace: str
     discovery: dict[str, str]
     """The node's environment variables that decide whom it hears."""
+    epoch: str
+    """Names this life of the node."""
+    entries: int
+    """How many the file held as it began."""
 
     def adopt(self) -> None:
         """Make the ROS contexts that this process goes on to create hear that node."""
@@ -28,13 +32,14 @@ def address_file(knowledge: Path) -> Path:
     return knowledge.with_name(f".{knowledge.name}.node")
 
 
-def leave_address(knowledge: Path, namespace: str) -> None:
-    address = Address(namespace, {name: os.environ[name] for name in DISCOVERY if name in os.environ})
+def leave_address(knowledge: Path, namespace: str, epoch: str, entries: int) -> None:
+    discovery = {name: os.environ[name] for name in DISCOVERY if name in os.environ}
+    address = Address(namespace, discovery, epoch, entries)
     address_file(knowledge).write_text(json.dumps(asdict(address)))
 
 
 def read_address(knowledge: Path) -> Address | None:
     try:
         return Address(**json.loads(address_file(knowledge).read_text()))
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         return None

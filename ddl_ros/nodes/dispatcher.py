@@ -18,7 +18,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation as rcl
 from rclpy.node import Node
 from rclpy.waitable import NumberOfEntities
 
-EVENT_PERIOD = 2.0  # s after which rclpy gets a turn anyway, to log any incompatible QoS
+EVENT_PERIOD = 10.0  # s after which rclpy gets a turn anyway, to log any incompatible QoS
 
 
 class Dispatcher(SingleThreadedExecutor):

@@ -12,13 +12,15 @@ from rclpy.node import Node
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.policy import Policy
 from ddl_ros.learning.replica import Replica, Update
+from ddl_ros.learning.settings import Settings
 from ddl_ros.msg import Status
 from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.contents import in_words
+from ddl_ros.nodes.head_start import head_start
 from ddl_ros.nodes.requests import Requests
 from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.paths import knowledge_path
-from ddl_ros.schema import flatten
+from ddl_ros.schema import flatten, parse
 from ddl_ros.srv import FetchChanges
 from ddl_ros.store.codec import decode
 from ddl_ros.store.knowledge_file import KnowledgeFile
@@ -39,8 +41,9 @@ class Follower:
         self.current = False
         """Whether all that has been announced is in the policy."""
         self._node, self._settings = node, settings.core
+        self._path = knowledge_path(settings.knowledge, settings.environment)
         if not settings.learn:
-            self._read(settings)
+            self._read()
             return
         self._replica = Replica(self._settings)
         self._in_use: weakref.WeakSet[Policy] = weakref.WeakSet()  # a run keeps the policy that it began with
@@ -50,8 +53,8 @@ class Follower:
         self._requests = Requests(node, FetchChanges, settings.knowledge_name("ddl/fetch"), self._on_response)
         node.create_subscription(Status, settings.knowledge_name("ddl/status"), self._on_status, LATCHED)
 
-    def _read(self, settings: NodeSettings) -> None:
-        with KnowledgeFile(knowledge_path(settings.knowledge, settings.environment), self._settings) as file:
+    def _read(self) -> None:
+        with KnowledgeFile(self._path, self._settings) as file:
             self._node.get_logger().info(in_words(file.path, file.knowledge.summary()))
             self._adopt(file.knowledge.policy())
         self.current = True
@@ -70,9 +73,11 @@ class Follower:
         self._requests.send(FetchChanges.Request(**dataclasses.asdict(self._replica.cursor)))
 
     def _on_response(self, response: FetchChanges.Response) -> None:
-        if response.settings:
-            self._require_same(json.loads(response.settings))
         update = decode(response.update.tobytes(), Update)
+        if response.settings:
+            self._require_same(theirs := json.loads(response.settings))
+            if update.more and not self.policy:  # with one, a run may be under way, and must not wait
+                update = head_start(self._path, update.cursor.epoch, parse(Settings, theirs)) or update
         if update.cursor.epoch != self._replica.cursor.epoch:
             self._in_use.clear()
         self._outdated |= update.sources is not None

@@ -41,8 +41,9 @@ class KnowledgeBase(Node):
         self._settings = settings = declare_settings(self, "knowledge", "environment", *CORE_KEYS)
         path = knowledge_path(settings.knowledge, settings.environment)
         self._file = KnowledgeFile(path, settings.core, write=True)
+        knowledge = self._file.knowledge
         with explained(path):
-            leave_address(path, self.get_namespace())
+            leave_address(path, self.get_namespace(), knowledge.cursor.epoch, len(knowledge.state.receipts))
         self._inbox, self._started = Inbox(), time.time()
         self.create_service(AppendEntry, "ddl/append", self._on_append)
         self.create_service(FetchChanges, "ddl/fetch", self._on_fetch)
@@ -53,7 +54,7 @@ class KnowledgeBase(Node):
         self._rival, self._rivalry = "", wall_timer(self, RIVAL_PERIOD, self._give_way, running=False)
         with_room_for_others = QoSProfile(depth=10, durability=LATCHED.durability)
         self.create_subscription(Status, "ddl/status", self._on_status, with_room_for_others)
-        self.get_logger().info(in_words(path, self._file.knowledge.summary()))
+        self.get_logger().info(in_words(path, knowledge.summary()))
 
     def last_act(self) -> None:
         with self._file:

@@ -27,7 +27,7 @@ OnDone = Callable[[Receipt | Refusal], None]
 class Letter:
     data: bytes
     on_done: OnDone
-    file: Path | None
+    file: Path | None = None
     transfer: str = field(default_factory=new_id)
 
 
@@ -57,10 +57,9 @@ class Outbox:
 
         Returns whether the entry is on this machine's disk until then.
         """
-        data = encode(entry)
-        file = self._keep(data, self._held.pop(entry.id, None))
-        self._post(Letter(data, on_done or self._log, file))
-        return bool(file)
+        self._post(letter := Letter(encode(entry), on_done or self._log))
+        letter.file = self._keep(letter.data, self._held.pop(entry.id, None))  # while it is on its way
+        return bool(letter.file)
 
     def hold(self, entry: Entry) -> None:
         """Leave an entry for this node's next life to deliver, unless one with its ID is sent first."""

@@ -19,6 +19,8 @@ from ddl_ros.errors import Refusal
 
 T = TypeVar("T")
 
+LARGE = 2**20  # bytes
+
 _HOMES = {
     "perception.view": "Coverage",
     "learning.record": "Demonstration Run Critique Enrolment SetAside Erased",
@@ -62,7 +64,10 @@ def encode(value: Any) -> bytes:
 
 
 def decode(data: bytes | bytearray | memoryview, kind: type[T]) -> T:
-    """The value in `data`, which must be a `kind`. Its arrays are copies that can be written to."""
+    """The value in `data`, which must be a `kind`. Its arrays can be written to.
+
+    They are copies, except for the large ones in a `bytearray`, which would otherwise be held twice.
+    """
     start = 4 + int.from_bytes(data[:4], "little")
 
     def rich(item: Any) -> Any:
@@ -72,7 +77,8 @@ def decode(data: bytes | bytearray | memoryview, kind: type[T]) -> T:
             return item
         if "array" in item:
             flat = np.frombuffer(data, np.dtype(item["array"]), math.prod(item["shape"]), start + item["at"])
-            return flat.reshape(item["shape"]).copy()
+            is_kept = flat.flags.writeable and flat.nbytes > LARGE
+            return flat.reshape(item["shape"]) if is_kept else flat.reshape(item["shape"]).copy()
         if "tuple" in item:
             return tuple(rich(item["tuple"]))
         fields = {key: rich(inner) for key, inner in item["of"].items()}

@@ -13,8 +13,10 @@ pytest.importorskip("ddl_ros.msg", reason="the messages are not built; run `make
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import Critique, Enrolment, SetAside
 from ddl_ros.msg import Reputations, Status
+from ddl_ros.nodes.address import read_address
 from ddl_ros.nodes.chunks import CHUNK
 from ddl_ros.nodes.follower import Follower
+from ddl_ros.nodes.head_start import head_start
 from ddl_ros.nodes.outbox import Outbox
 from ddl_ros.nodes.process import REFUSED
 from ddl_ros.nodes.settings import NodeSettings, parse_parameters
@@ -98,6 +100,23 @@ def test_a_follower_keeps_up_with_changes_and_across_a_kill(graph):
     graph.wait_for(lambda: not outbox.pending, "the late delivery")
     catch_up(graph, follower)
     assert not follower.policy.adjustments.any()
+
+
+def test_a_follower_beside_the_file_starts_from_its_cache_and_misses_nothing_since(graph):
+    with KnowledgeFile(knowledge_path(None, "real"), write=True) as file:
+        file.append(demonstration("ana", 0.05))
+        file.append(run := drive(file.knowledge, time_limit=20)[0])
+        file.append(Critique(teacher="ana", run=run.id, score=1, end=10))
+    graph.start("knowledge_base")
+    outbox = Outbox(graph.node, SETTINGS)
+    deliver(graph, outbox, demonstration("ben", 1.0))
+    assert deliver(graph, outbox, Critique(teacher="ben", run=run.id, score=-1, start=15)).pairs
+    epoch = read_address(file.path).epoch
+    assert len(head_start(file.path, epoch, SETTINGS.core).pairs) == 2001
+    assert head_start(file.path, "that of a copy's writer", SETTINGS.core) is None
+
+    catch_up(graph, follower := Follower(graph.node, SETTINGS))
+    assert np.array_equal(follower.policy.pairs.ranges, on_disk().pairs.ranges)
 
 
 def test_robots_in_their_own_namespaces_share_one_knowledge_base(graph):
