@@ -13,6 +13,7 @@ from ddl_ros.store.database import sealed, unsealed
 from ddl_ros.store.fingerprint import fingerprint
 
 PIECE = 2**22  # bytes a row; SQLite holds at most 1 GB in one
+DRIVING = ("policy", "guard", "run")  # the groups of settings that the fold never reads
 
 
 def read_cache(database: sqlite3.Connection, settings: Settings) -> tuple[Knowledge, int]:
@@ -39,4 +40,5 @@ def write_cache(database: sqlite3.Connection, knowledge: Knowledge, sequence: in
 
 
 def _maker(settings: Settings) -> str:
-    return fingerprint(repr(settings).encode(), "learning", "perception")
+    learning = {name: value for name, value in vars(settings).items() if name not in DRIVING}
+    return fingerprint(repr(learning).encode(), "learning", "perception")

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ddl_ros.errors import Refusal
+from ddl_ros.learning.knowledge import Knowledge
 from ddl_ros.learning.record import ADVICE, Critique, Enrolment, SetAside
 from ddl_ros.learning.settings import Settings
 from ddl_ros.schema import changed
@@ -66,6 +67,17 @@ def test_perception_can_change_without_teaching_again(path):
         assert file.knowledge.pairs.ranges.shape == (152, 36)
         assert file.knowledge.adjustments[:, 0].max() == 1
         assert drive(file.knowledge)[0].ending == "goal"
+
+
+def test_settings_that_only_bear_on_driving_need_no_new_fold(path, monkeypatch):
+    other = changed(Settings(), {"guard.margin": 0.5, "run.stuck_after": 1, "policy.doubt": 2})
+    with KnowledgeFile(path, other) as file:
+        folded = taught(*file.entries(), guard__margin=0.5, run__stuck_after=1, policy__doubt=2)
+    monkeypatch.delattr(Knowledge, "apply")
+
+    with KnowledgeFile(path, other) as file:
+        assert np.array_equal(file.knowledge.adjustments, folded.adjustments)
+        assert file.knowledge.settings == other
 
 
 def test_a_second_writer_is_refused(path):

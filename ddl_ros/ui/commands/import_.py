@@ -67,15 +67,16 @@ def _robot(arguments: argparse.Namespace) -> Robot | None:
 
 
 class _Destination:
-    """The knowledge file. It is opened for writing, and so created, only when there is something to add."""
+    """The knowledge file. A new one is created only when there is something to add."""
 
     def __init__(self, path: Path, again: bool, stack: ExitStack) -> None:
         self._path, self._again, self._stack = path, again, stack
         self._writer: Writer | None = None
         self.settings, self._history, self.added = Settings(), History(), 0
         if path.exists() and path.stat().st_size:
-            with KnowledgeFile(path) as file:
-                self.settings, self._history = file.settings, file.knowledge.history
+            self._writer = writer = stack.enter_context(open_writer(path))
+            file = writer if isinstance(writer, KnowledgeFile) else stack.enter_context(KnowledgeFile(path))
+            self.settings, self._history = file.settings, file.knowledge.history
 
     def add(self, demonstration: Demonstration) -> str:
         """Add it unless it is there already, and say which."""
