@@ -24,8 +24,8 @@ foreach(node critique_server demo_recorder gazebo knowledge_base monitor panel p
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 
-find_package(ament_cmake_pytest QUIET)
-if(BUILD_TESTING AND ament_cmake_pytest_FOUND)
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
   ament_add_pytest_test(tests test TIMEOUT 3600)
 endif()
 
