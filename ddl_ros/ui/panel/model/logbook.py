@@ -58,9 +58,7 @@ class Logbook:
     def reputations(self) -> dict[str, dict[int, float]]:
         """For each teacher whose reputation has moved: what it was after each run that moved it."""
         courses: dict[str, dict[int, float]] = {}
-        run = 0
         for verdict in self.verdicts:
-            run = max(run, verdict.run)
             if verdict.change:
-                courses.setdefault(verdict.teacher, {})[run] = verdict.reputation
+                courses.setdefault(verdict.teacher, {})[verdict.run] = verdict.reputation
         return courses
