@@ -5,9 +5,9 @@ CONDA_CREATE := micromamba create --quiet --yes --channel conda-forge --prefix
 export DDL_ROS_WHEELS ?= kilted
 EXTRAS ?= test,lint
 PIP := $(VENV)/bin/pip install --quiet --disable-pip-version-check
-BENCHMARKS ?= lookup scan_to_command importing commands panel_speed
+BENCHMARKS ?= lookup scan_to_command live_session importing commands panel_speed
 
-.PHONY: setup setup-oldest gazebo demo test bench lint parameters
+.PHONY: setup gazebo demo test test-oldest bench lint parameters
 
 ifdef ROS_DISTRO
 RUN := . install/local_setup.sh &&
@@ -24,8 +24,9 @@ endif
 demo: setup
 	@$(RUN) ddl tour
 
+# TESTS takes pytest's arguments, as in: make test TESTS="test/store -x"
 test: setup
-	$(RUN) python3 -m pytest
+	$(RUN) python3 -m pytest $(TESTS)
 
 # The tables of docs/speed.md. Run it on a machine that is doing nothing else.
 bench: setup $(if $(ROS_DISTRO),,$(VENV)/peers)
@@ -38,9 +39,11 @@ lint: setup
 	$(RUN) lint-imports
 
 # The oldest of everything that there are builds of: Jazzy's wheels, Python 3.10 and Ubuntu 22.04's libraries.
-setup-oldest:
-	flock .venv-oldest.lock sh -c 'test -d .venv-oldest || $(CONDA_CREATE) $(abspath .venv-oldest) python=3.10 pyyaml=5.4.1 pip'
-	PIP_CONSTRAINT=wheels/oldest.txt $(MAKE) setup VENV=.venv-oldest DDL_ROS_WHEELS=jazzy EXTRAS=test
+test-oldest: export PIP_CONSTRAINT := wheels/oldest.txt
+test-oldest:
+	@flock .venv-oldest.lock sh -c \
+		'test -d .venv-oldest || $(CONDA_CREATE) $(abspath .venv-oldest) python=3.10 pyyaml=5.4.1 pip'
+	@$(MAKE) --no-print-directory test VENV=.venv-oldest DDL_ROS_WHEELS=jazzy EXTRAS=test
 
 # Gazebo Harmonic for the tests, and the Python bindings for the relay that they use where there is no bridge.
 gazebo: .gazebo/installed
