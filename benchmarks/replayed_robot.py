@@ -14,6 +14,7 @@ from sensor_msgs.msg import LaserScan
 
 from ddl_ros.action import Execute
 from ddl_ros.learning.record import Demonstration
+from ddl_ros.nodes.surroundings import spin_for
 from ddl_ros.perception.view import BIN
 
 PERIOD, BEAMS = 0.025, 1080
@@ -63,8 +64,7 @@ class ReplayedRobot:
         self.answers.append(time.monotonic())
 
     def _spin_until(self, deadline):
-        while (left := deadline - time.monotonic()) > 0:
-            self.client.executor.spin_once(timeout_sec=left)
+        spin_for(self.client.node, deadline - time.monotonic())
 
 
 def begin_run(client, robot):

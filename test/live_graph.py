@@ -4,11 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.process import NodeProcess
+from ddl_ros.nodes.surroundings import spin_for
 
 PATIENCE = 60  # s; only a failing test waits this long
 
@@ -66,10 +66,7 @@ class LiveGraph(Client):
         return process
 
     def pause(self, seconds):
-        """Keep spinning for so long."""
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
-            self.executor.spin_once(timeout_sec=left)
+        spin_for(self.node, seconds)
 
     def wait_for_output(self, process, text):
         self.wait_for(lambda: text in process.output, f"{text!r} from {process.args}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +16,7 @@ from ddl_ros.nodes.diagnosis import Examination, Topic
 from ddl_ros.nodes.parameters import plain_value
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
 from ddl_ros.nodes.settings import parse_parameters
-from ddl_ros.nodes.surroundings import published_topics, publishers, seconds, subscribers
+from ddl_ros.nodes.surroundings import published_topics, publishers, seconds, spin_for, subscribers
 from ddl_ros.perception.view import Scan
 
 DISCOVERY = 3.5  # s
@@ -26,7 +25,7 @@ DISCOVERY = 3.5  # s
 def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examination:
     """The settings are those of the running executor, if there is one, with `given` on top."""
     node = client.node
-    _listen(client, DISCOVERY)
+    spin_for(client.node, DISCOVERY)
     running = _executor_parameters(client)
     if "robot.model" in given:
         running = {name: value for name, value in running.items() if not name.startswith("robot.")}
@@ -62,18 +61,13 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
         CommandTopics(node, topics, sends=False, on_teleop=on_teleop)
     bumper = BumperTopic(node, topics, lidar.time)
     bumper.survey()
-    _listen(client, duration)
+    spin_for(client.node, duration)
     seen.bumper, seen.bumper_flaw = bumper.found, bumper.flaw
     try:
         seen.mount = lidar.mount()
     except Refusal as refusal:
         seen.mount = refusal
     return seen
-
-
-def _listen(client: Client, duration: float) -> None:
-    with contextlib.suppress(Refusal):
-        client.wait_for(lambda: False, "nothing", duration)
 
 
 def _executor_parameters(client: Client) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from ddl_ros.nodes.intake import take_in
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.runner import describe, run_node
 from ddl_ros.nodes.settings import CORE_KEYS
-from ddl_ros.nodes.surroundings import wall_timer
+from ddl_ros.nodes.surroundings import spin_for, wall_timer
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import flatten
 from ddl_ros.srv import AppendEntry, FetchChanges
@@ -58,9 +58,7 @@ class KnowledgeBase(Node):
 
     def last_act(self) -> None:
         with self._file:
-            deadline = time.monotonic() + LINGER
-            while (left := deadline - time.monotonic()) > 0:
-                self.executor.spin_once(timeout_sec=left)
+            spin_for(self, LINGER)
             address_file(self._file.path).unlink(missing_ok=True)
 
     def _on_status(self, status: Status) -> None:

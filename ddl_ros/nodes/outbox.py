@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from ddl_ros.nodes.chunks import chunk
 from ddl_ros.nodes.requests import Requests
 from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.nodes.spool import Spool, sender_folder
+from ddl_ros.nodes.surroundings import spin_for
 from ddl_ros.srv import AppendEntry
 from ddl_ros.store.codec import decode, encode
 
@@ -67,9 +67,7 @@ class Outbox:
 
     def flush(self, timeout: float) -> None:
         """Spin the node until all is delivered or the time is up. For a last act, not for a callback."""
-        deadline = time.monotonic() + timeout
-        while self._letters and self.reachable and time.monotonic() < deadline:
-            self._node.executor.spin_once(timeout_sec=0.05)
+        spin_for(self._node, timeout, until=lambda: not (self._letters and self.reachable))
         if self._letters:
             self._node.get_logger().warning(f"Entries left to deliver at the next start: {self.pending}.")
 

@@ -25,12 +25,13 @@ from ddl_ros.nodes.readings import Motion
 from ddl_ros.nodes.run_reports import RunReports
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
-from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, spin_for, wall_timer
 from ddl_ros.nodes.takeover import Handover, is_correction
 from ddl_ros.perception.odometry import Pose, Velocity
 from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.view import Scan, coverage_of, view_of
 
+FIRST_POSE = 1.0  # s that a run to a given position waits for odometry
 KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "environment", "learn")
 
 
@@ -73,9 +74,7 @@ class PolicyExecutor(Node):
 
     def last_act(self) -> None:
         self._end("stopped", "the executor was shut down")
-        deadline = time.monotonic() + RECEIPT + 1
-        while self._action.unanswered and time.monotonic() < deadline:
-            self.executor.spin_once(timeout_sec=0.05)
+        spin_for(self, RECEIPT + 1, until=lambda: not self._action.unanswered)
         if self._reports:
             self._reports.flush()
         self.executor.spin_once(timeout_sec=0)
@@ -92,6 +91,8 @@ class PolicyExecutor(Node):
 
     def _may_begin(self, request: Request) -> bool:
         waited = time.monotonic() - request.arrived
+        if request.goal.goal and waited < FIRST_POSE and not self._motion.pose(self._lidar.time()):
+            return False
         return self._lidar.rhythm.is_known and not self._readiness.hindrance(waited)[0]
 
     def _begin(self, request: Request, scan: Scan | Refusal) -> None:

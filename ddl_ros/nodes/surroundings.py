@@ -40,6 +40,13 @@ def wall_timer(node: Node, period: float, callback: Callable[[], None], running:
     return timer
 
 
+def spin_for(node: Node, seconds: float, until: Callable[[], object] = lambda: False) -> None:
+    """For a client or a last act, never for a callback."""
+    deadline = time.monotonic() + seconds
+    while not until() and (left := deadline - time.monotonic()) > 0:
+        node.executor.spin_once(timeout_sec=min(left, 0.05))
+
+
 def publishers(node: Node, topic: str) -> list[Endpoint]:
     return _others(node, node.get_publishers_info_by_topic(topic))
 

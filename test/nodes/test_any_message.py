@@ -193,7 +193,8 @@ class Session:
         self.robot.x = self.robot.y = self.robot.yaw = 0.0
 
 
-def test_every_node_outlives_any_input_whether_driving_or_recording(graph, tmp_path):
+def test_every_node_outlives_any_input_whether_driving_or_recording(graph, tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_PYTHON_CHECK_FIELDS", "1")  # as Humble always does
     shown = demonstration("ana", 0.25)
     run = drive(taught(shown), time_limit=2)[0]
     entries = [shown, run, record.Critique(teacher="ana", run=run.id, score=-1, advice="left")]
