@@ -21,7 +21,7 @@ def hold_place(entry: Erased, history: History, parts: list[Pairs]) -> int:
         history.numbers[entry.id] = len(history.critiques)
         return len(history.critiques)
     first, count = sum(map(len, parts)), len(entry.driven)
-    blank = Pairs(*(np.zeros((count, *like.shape[1:]), like.dtype) for like in vars(parts[0]).values()))
+    blank = parts[0].blank(count)
     blank.progress[:], blank.commands[:, 0] = entry.driven.T
     parts.append(blank)
     history.demonstrations.append(

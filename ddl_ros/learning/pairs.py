@@ -65,6 +65,14 @@ class Pairs:
     def __getitem__(self, rows: slice) -> Pairs:
         return Pairs(*(getattr(self, column.name)[rows] for column in dataclasses.fields(self)))
 
+    def __setitem__(self, rows: slice, other: Pairs) -> None:
+        for name, column in vars(self).items():
+            column[rows] = getattr(other, name)
+
+    def blank(self, count: int) -> Pairs:
+        """So many pairs of zeros, with columns like these."""
+        return Pairs(*(np.zeros((count, *like.shape[1:]), like.dtype) for like in vars(self).values()))
+
     @staticmethod
     def none(sectors: int) -> Pairs:
         empty = np.zeros(0, np.float32)

@@ -57,7 +57,7 @@ class Replica:
             missing = sum(source.count for source in self._sources) - len(self._adjustments)
             self._adjustments = np.pad(self._adjustments, ((0, max(missing, 0)), (0, 0)))
         if len(update.pairs):
-            self._parts.append(update.pairs)
+            self._keep(update.pairs, update.cursor.pairs - len(update.pairs))
         self._adjustments[update.ids] = update.adjustments
         if self._policy:
             self._policy.adjust(update.ids, update.adjustments)
@@ -71,3 +71,14 @@ class Replica:
             count = len(self._parts[0])
             self._policy = Policy(self.settings, self._sources, self._parts[0], self._adjustments[:count])
         return self._policy
+
+    def _keep(self, chunk: Pairs, first: int) -> None:
+        """The first load goes straight into place. Joining its chunks would take twice the memory."""
+        count = sum(source.count for source in self._sources)
+        if not first and len(chunk) < count:
+            self._parts = [chunk.blank(count)]
+        room = max(len(self._parts[0]) - first, 0) if self._parts else 0
+        if room:
+            self._parts[0][first : first + len(chunk)] = chunk[:room]
+        if len(chunk) > room:
+            self._parts.append(chunk[room:])
