@@ -13,7 +13,7 @@ from ddl_ros.learning.evidence import Finding, weigh
 from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.passage import side_by_side
 from ddl_ros.learning.record import Critique, Run
-from ddl_ros.learning.reputation import Standing, Verdict
+from ddl_ros.learning.reputation import Ledger, Verdict
 
 PATIENCE = 8  # runs for which a critique waits
 MEMORY = 30  # earlier runs that serve as evidence
@@ -23,7 +23,7 @@ STAKE = (-2, 1)
 
 
 @dataclass
-class Judge(Standing):
+class Judge(Ledger):
     tallies: dict[str, int] = field(default_factory=dict)
     """The sum of the results for each teacher's critiques of each run."""
 

@@ -12,7 +12,7 @@ from ddl_ros.learning.lesson import Lesson
 from ddl_ros.learning.outcomes import compare, outcomes_of
 from ddl_ros.learning.pairs import CONFIDENCE
 from ddl_ros.learning.record import Run
-from ddl_ros.learning.reputation import Standing, Verdict
+from ddl_ros.learning.reputation import Ledger, Verdict
 from ddl_ros.learning.settings import PaperSettings
 
 RESULTS = {1: "an improvement", 0: "neither an improvement nor a decline", -1: "a decline"}
@@ -33,7 +33,7 @@ def credit(run: Run, scores: Array, reputation: float, settings: PaperSettings) 
 
 
 @dataclass
-class PaperMethod(Standing):
+class PaperMethod(Ledger):
     confidence: Array = field(default_factory=lambda: np.zeros(0))
     cast_with: dict[str, float] = field(default_factory=dict)
     """The reputation with which each ballot was cast, so that a later one can replace it."""

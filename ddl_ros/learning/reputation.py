@@ -34,7 +34,7 @@ class Verdict:
 
 
 @dataclass
-class Standing:
+class Ledger:
     """Everyone's reputation, and the verdicts that led to it."""
 
     reputations: dict[str, float] = field(default_factory=dict)
