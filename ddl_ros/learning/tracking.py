@@ -29,6 +29,7 @@ OFF_COURSE = 0.45  # rad of steering error at which the robot slows to half its 
 LEAST_OFF_COURSE = 0.4  # and the least share of it that is left
 BEND = 0.7  # m ahead
 SWING_TIME = 0.4  # s within which the base must manage any change of turn rate there
+OVERRUN = 0.1  # m past the goal within which it must be able to stop
 RECALL = 1.0  # m to either side
 GOOD_FIT = 0.6
 NEAR = (0.5, 0.4)  # m and rad from a teacher's path within which the robot can be said to be on it
@@ -82,12 +83,14 @@ class TrackingPilot(Pilot):
         """The pair's command at its advised pace, plus the turn that leads back to its advised path."""
         policy, pair, (forward, left, turn) = self.policy, choice.pair, choice.command
         _, pace, shift = policy.adjustments[pair].tolist()
-        if pace > 0:  # the base must be able to follow the bends just ahead, and the changes between them
+        if pace > 0:  # the base must manage the bends just ahead, the changes between them, and the stop
             turns = policy.pairs.commands[pair : policy.ahead(pair, BEND) + 1, 2].tolist()
             swing = max(turns) - min(turns) + 1e-6
+            to_goal = max(min(policy.span(pair)[1] - self.progress, self.goal_distance), 0) + OVERRUN
             most = min(
                 policy.limits.headroom(forward, left, max(map(abs, turns))),
                 SWING_TIME * policy.settings.robot.turn_acceleration / swing,
+                math.sqrt(2 * policy.settings.robot.acceleration * to_goal) / rate(forward, left, turn),
             )
             pace = min(pace, math.log(max(most, 1)))
         own_speed = rate(forward, left, turn)

@@ -151,3 +151,15 @@ def test_fresh_names_share_one_newcomers_say():
         say(knowledge, run, name, score=1)
 
     assert at(knowledge, 5, CONFIDENCE) == pytest.approx(1)
+
+
+def test_advice_to_go_faster_does_not_carry_the_robot_past_its_goal():
+    knowledge = taught(demonstration("ana", 0.5), demonstration("ben", 1.5, y=-0.6))
+    for _ in range(3):
+        tell(knowledge, run := drive(knowledge)[0])
+        say(knowledge, run, advice="faster")
+
+    speeds = drive(knowledge)[0].commands[:-1, 0]
+
+    assert speeds.max() > 1.4
+    assert speeds[-1] ** 2 / (2 * knowledge.settings.robot.acceleration) < 0.35
