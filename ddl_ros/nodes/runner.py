@@ -22,6 +22,7 @@ from ddl_ros.nodes.process import CRASHED, ENDING_SIGNALS, REFUSED
 from ddl_ros.nodes.transport import choose_transport
 
 DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
+TEARDOWN_TIME = 8  # s
 
 
 def run_node(make_node: Callable[[], Node]) -> None:
@@ -43,6 +44,8 @@ def run_node(make_node: Callable[[], Node]) -> None:
         status = CRASHED if node and not isinstance(error, Refusal) else REFUSED
     for number in ENDING_SIGNALS:  # `ros2 launch` may pass on a Ctrl-C that has reached us already
         signal.signal(number, signal.SIG_IGN)
+    signal.alarm(TEARDOWN_TIME)  # nothing else could now end a process that hangs inside DDS
+    gc.unfreeze()  # so that the node is destroyed before the libraries that it lives in
     rclpy.try_shutdown()
     sys.exit(status)
 
