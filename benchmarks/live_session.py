@@ -104,7 +104,7 @@ def driving():
         critiques = graph.publisher(msg.Critique, "ddl/critique")
         drive(graph, robot, 10)
         result = begin_run(graph, robot)
-        scans, heard, sent = round(DRIVE / PERIOD), len(robot.answers), []
+        scans, missed, sent = round(DRIVE / PERIOD), 0, []
         for scan in range(scans):
             if scan % 20 == 0:
                 sent.append(time.monotonic())
@@ -112,12 +112,12 @@ def driving():
                 critiques.publish(msg.Critique(teacher=teacher, score=0.5 * score, run=1))
             if scan == scans // 2 + 10:
                 writer.outbox.send(dataclasses.replace(robot.shown, id=new_id()))
-            robot.scan()
+            missed += robot.scan() is None  # no command came before the next scan was due
         graph.pause(PERIOD)
-        answered, executor = len(robot.answers) - heard, nodes["policy_executor"]
+        executor = nodes["policy_executor"]
         assert not result.done(), result.result().result.reason
         assert executor.output.count("Ready to drive") == 2, "the new demonstration did not arrive"
-        row("Scans missed at 40 Hz, among critiques and a demonstration", f"{scans - answered} of {scans}", 0)
+        row("Scans missed at 40 Hz, among critiques and a demonstration", f"{missed} of {scans}", 0)
         changed = np.array([*changes(executor), np.inf])
         row("Critique to effect", milliseconds(changed[changed.searchsorted(sent)] - sent), "100 ms")
 
