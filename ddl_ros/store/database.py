@@ -109,14 +109,14 @@ def require_room(database: sqlite3.Connection, size: int) -> None:
 
 
 def sealed(data: bytes | memoryview) -> bytes:
-    """Bytes, which come in eights, followed by their CRC-32. SQLite itself does not check what it stores."""
+    """Bytes, followed by their CRC-32. SQLite itself does not check what it stores."""
     return b"".join([data, zlib.crc32(data).to_bytes(4, "little")])
 
 
 def unsealed(blob: bytes) -> memoryview:
-    """The bytes that were `sealed`. A blob may also have no seal."""
-    data = memoryview(blob)[: len(blob) // 8 * 8]
-    if blob[len(data) :] not in (b"", zlib.crc32(data).to_bytes(4, "little")):
+    """The bytes that were `sealed`."""
+    data = memoryview(blob)[:-4]
+    if blob[-4:] != zlib.crc32(data).to_bytes(4, "little"):
         raise sqlite3.DatabaseError("a checksum is wrong")
     return data
 

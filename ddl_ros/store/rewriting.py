@@ -61,5 +61,6 @@ def _arrival(entry: Entry, old: sqlite3.Connection) -> list[tuple[str, bytes | N
     query = "SELECT received, views FROM record LEFT JOIN views USING (sequence) WHERE id = ?"
     rows = old.execute(query, (entry.id,)).fetchall()
     for _, views in rows:
-        unsealed(views or b"")
+        if views is not None:
+            unsealed(views)
     return rows

@@ -242,7 +242,7 @@ def test_replaying_the_record_gives_the_live_state_exactly(tmp_path_factory, met
 
     execute(path, "DELETE FROM cache")
     with KnowledgeFile(path) as replayed:
-        tell(replayed.knowledge, SetAside(subject="teacher", name="ben"))  # these two learn it all again
+        tell(replayed.knowledge, SetAside(subject="teacher", name="ben"))  # these two redo all of his
         tell(replayed.knowledge, SetAside(subject="teacher", name="ben", restore=True))
         for other in (file.knowledge, replayed.knowledge):
             assert np.array_equal(other.adjustments, live.adjustments)
