@@ -23,3 +23,12 @@ def knowledge_path(given: str | Path | None = None, environment: str | None = No
         ros_home = Path(os.environ.get("ROS_HOME") or "~/.ros")
         given = ros_home / "ddl" / f"{environment}.ddl"
     return Path(given).expanduser().resolve()
+
+
+def sync_folder(folder: Path) -> None:
+    """A new file outlasts a power cut only once its name is on disk too."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

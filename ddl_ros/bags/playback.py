@@ -10,14 +10,13 @@ from contextlib import suppress
 
 from ddl_ros.bags.bag import Bag
 from ddl_ros.bags.storage import Message
-from ddl_ros.bags.wire import CDR, ROS1, Wire
+from ddl_ros.bags.wire import CDR, ROS1, UNREADABLE, Wire
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.recording import CLOCK_JUMP, Recording
 from ddl_ros.perception.topics import COMMAND, ODOMETRY, SCAN
 
 RUN_STATE = "ddl_ros/msg/RunState"
 (LASER_SCAN,), (TWIST, TWIST_STAMPED), (ODOM,) = SCAN.types, COMMAND.types, ODOMETRY.types
-UNREADABLE = (ValueError, IndexError, struct.error)
 SPLICE = 10.0  # s of gap that stand in for a jump back of the clock
 PROGRESS_STEP = 500  # scans
 FINGERPRINT_STEP = 32  # scans; noise makes any one of them unique, and hashing all would be slow

@@ -1,8 +1,7 @@
 """Reads the few fields that pairing needs straight from serialized messages.
 
 These types have had one layout in every ROS release, so bags need no definitions, and building only the
-wanted fields takes a fraction of the time of a whole message. A message cut short raises `ValueError` or
-`struct.error`.
+wanted fields takes a fraction of the time of a whole message. A message cut short raises one of `UNREADABLE`.
 """
 
 from __future__ import annotations
@@ -15,6 +14,7 @@ from ddl_ros.perception.odometry import Pose, Velocity, yaw_of
 from ddl_ros.perception.view import Scan
 
 POSE_WITH_COVARIANCE = 8 * (7 + 36)  # bytes
+UNREADABLE = (ValueError, IndexError, struct.error)
 
 
 class Wire:

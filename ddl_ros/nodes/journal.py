@@ -19,7 +19,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import Demonstration, new_id
 from ddl_ros.learning.recording import Recording
 from ddl_ros.learning.summary import Summary
-from ddl_ros.nodes.spool import sync_folder
+from ddl_ros.paths import sync_folder
 from ddl_ros.perception.robot import Mount, Robot
 from ddl_ros.perception.view import Scan
 from ddl_ros.schema import flatten, parse

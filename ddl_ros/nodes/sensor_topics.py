@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import importlib
 import itertools
-import struct
 import time
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +16,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
-from ddl_ros.bags.wire import CDR
+from ddl_ros.bags.wire import CDR, UNREADABLE
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.bumpers import TOUCHING, USUAL_NAMES, Touch
 from ddl_ros.nodes.dispatcher import take
@@ -31,7 +30,6 @@ from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.topics import SCAN
 from ddl_ros.perception.view import Scan
 
-MALFORMED = (ValueError, IndexError, struct.error)
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
 SILENT = 1.0  # s without a scan after which the lidar counts as silent
@@ -145,7 +143,7 @@ class LidarTopic(SensorTopic):
             self.age = age_of(self.stamp, self._node)
         except Refusal as flaw:
             scan, self.stamp = flaw, 0.0
-        except MALFORMED:
+        except UNREADABLE:
             scan, self.stamp = Refusal(f"what comes on {self.name} is no LaserScan"), 0.0
         self.rhythm.heard(self.arrival, self.age)
         self._on_scan(scan)
@@ -166,7 +164,7 @@ class OdometryTopic(SensorTopic):
     def _hear(self, data: bytes) -> None:
         try:
             velocity, pose, stamp = CDR[data[1] & 1].odometry(data, posed=True)
-        except MALFORMED:
+        except UNREADABLE:
             return
         assert pose
         self._on_reading(velocity, pose, stamp)

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from ddl_ros.nodes.settings import NodeSettings
-from ddl_ros.paths import knowledge_path
+from ddl_ros.paths import knowledge_path, sync_folder
 
 
 def unsent_folder(knowledge: Path) -> Path:
@@ -45,12 +45,3 @@ class Spool:
         kept = partial.replace(replacing or self._folder / f"{time.time_ns():020}.entry")
         sync_folder(self._folder)
         return kept
-
-
-def sync_folder(folder: Path) -> None:
-    """A new file outlasts a power cut only once its name is on disk too."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import shutil
 import sqlite3
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from pathlib import Path
 from ddl_ros.learning.knowledge import Knowledge
 from ddl_ros.learning.record import Entry
 from ddl_ros.learning.settings import Settings
+from ddl_ros.paths import sync_folder
 from ddl_ros.store.cache import write_cache
 from ddl_ros.store.database import connect, explained, unsealed
 from ddl_ros.store.knowledge_file import KnowledgeFile, insert, write_notes
@@ -52,8 +52,7 @@ def rewrite(
             KnowledgeFile(draft, settings, write=True).close()  # shows that it folds, and saves the result
         draft.chmod(source.stat().st_mode & 0o777 | 0o200)
         draft.replace(target)
-        stack.callback(os.close, directory := os.open(target.parent, os.O_RDONLY))
-        os.fsync(directory)
+        sync_folder(target.parent)
 
 
 def _arrival(entry: Entry, old: sqlite3.Connection) -> list[tuple[str, bytes | None]]:
