@@ -7,13 +7,13 @@ string id
 # Its teacher.
 string teacher
 
-# False if it was refused. Nothing was recorded then.
+# Whether it is in the knowledge file. If not, it was refused, unless it is `pending`.
 bool accepted
 
 # The number of the run that it met, or 0 if it met none.
 uint32 run
 
-# True while it waits for that run to end.
+# True if another answer will follow: it waits for that run to end or, if not yet accepted, to be recorded.
 bool pending
 
 # How many pairs' confidences it changed.

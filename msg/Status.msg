@@ -22,3 +22,6 @@ string latest_run
 
 # When knowledge_base started, in seconds since 1970.
 float64 started
+
+# Stands for the file wherever it is moved, and for no other. Entries for it are addressed to this.
+string identity
