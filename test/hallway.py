@@ -53,14 +53,18 @@ def tell(knowledge, entry):
     return knowledge.apply(entry)
 
 
-def drive(knowledge, pose=(0.0, 0.0, 0.0), see=view_from, bump_at=None, **options):
+def drive(
+    knowledge, pose=(0.0, 0.0, 0.0), see=view_from, bump_at=None, odometry=lambda *pose: pose, **options
+):
     """One run by a base that does exactly as it is told. Gives the report and the poses."""
     driver = Driver(knowledge.policy(), Coverage(), **options)
     poses = [pose]
     while not driver.ending:
         x, y, yaw = poses[-1]
         touching = None if bump_at is None else bump_at < x < bump_at + 0.3
-        forward, _, turn = driver.step(PERIOD * len(poses), see(x, y, yaw), None, touching, poses[-1])
+        forward, _, turn = driver.step(
+            PERIOD * len(poses), see(x, y, yaw), None, touching, odometry(x, y, yaw)
+        )
         step = forward * PERIOD
         poses.append((x + step * math.cos(yaw), y + step * math.sin(yaw), yaw + turn * PERIOD))
     return driver.report(), np.array(poses)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import cmath
 import math
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
+from ddl_ros.learning.goal import GivenGoal
 from ddl_ros.learning.guard import Guard
 from ddl_ros.learning.motion import LONGEST_STEP, STOP, Command
 from ddl_ros.learning.pilot import Choice, Pilot
@@ -17,6 +19,7 @@ from ddl_ros.learning.policy import Policy
 from ddl_ros.learning.record import MAX_TICKS, Run, new_id
 from ddl_ros.learning.tracking import pilot_for
 from ddl_ros.perception.footprint import Footprint
+from ddl_ros.perception.ghosts import GhostFilter
 from ddl_ros.perception.own_parts import own_ranges, without_own_parts
 from ddl_ros.perception.view import BINS, Coverage
 from ddl_ros.schema import flatten
@@ -63,7 +66,8 @@ class Driver:
         self._footprint = Footprint(settings.robot)
         self._own = own_ranges(self._footprint, policy.fixed_returns)
         self._environment, self._evaluation = environment, evaluation
-        self._goal = None if goal is None else complex(*goal)
+        self._goal = None if goal is None else GivenGoal(*goal)
+        self._ghosts = GhostFilter()
         self._started = self._familiar_at = -math.inf
         self._headway, self._headway_at = -math.inf, 0.0
         self._command, self._share = STOP, 1.0
@@ -107,15 +111,14 @@ class Driver:
             return STOP
         self.elapsed += max(elapsed, 0.0)
         period = min(max(elapsed, 0.0), LONGEST_STEP)
-        to_goal = 0j
+        velocity, to_goal = velocity or self._command, 0j
         if self._goal is not None and pose is not None:
-            to_goal = (self._goal - complex(*pose[:2])) * cmath.exp(-1j * pose[2])
+            to_goal = self._goal.seen_from(pose, velocity, max(elapsed, 0.0))
             self._pilot.goal_distance = abs(to_goal)
 
+        view = self._ghosts.filtered(view, complex(*velocity[:2]) * period, velocity[2] * period)
         seen = without_own_parts(view, self._own)
-        self.choice = choice = self._pilot.choose(
-            seen, velocity or self._command, period, cmath.phase(to_goal)
-        )
+        self.choice = choice = self._pilot.choose(seen, velocity, period, cmath.phase(to_goal))
         self._check_ending(choice, abs(to_goal))
         self._command, self._share = choice.command, 1.0
         if self._guard:
@@ -123,8 +126,7 @@ class Driver:
             self._command, self._share = self._guard.check(wanted, seen, period or FIRST_PERIOD)
         if self.ending:
             self._command = STOP
-        touch = math.nan if touching is None else touching
-        row = (self.elapsed, self._pilot.progress, self._share, touch, *self._command, *choice[1:])
+        row = (self.elapsed, self._pilot.progress, self._share, bool(touching), *self._command, *choice[1:])
         self._ticks.append((view.astype(np.float16), row))
         return self._command
 
@@ -137,30 +139,37 @@ class Driver:
         if not self.ending:
             self.ending, self.reason = ending, reason
 
-    def report(self) -> Run:
-        """The run's entry for the record. Outcomes are measured here, away from the path of a command."""
-        views = np.array([view for view, _ in self._ticks]).reshape(-1, BINS)
-        table = np.array([row for _, row in self._ticks]).reshape(-1, 12)
+    def report(self, first: int = 0) -> Run:
+        """The run's entry for the record, with its ticks from `first` on.
+
+        Outcomes are measured here, away from the path of a command.
+        """
+        # The ticks just before `first` tell whether a contact or a braking was already under way.
+        since = self._ticks[first - 1][1][0] - EPISODE if first else 0.0
+        start = bisect.bisect_left(self._ticks, since, key=lambda tick: tick[1][0])
+        views = np.array([view for view, _ in self._ticks[start:]]).reshape(-1, BINS)
+        table = np.array([row for _, row in self._ticks[start:]]).reshape(-1, 12)
         times, progress, shares, bumper = table.T[:4]
         clearances = self._footprint.clearances(without_own_parts(views.astype(np.float32), self._own))
         grazing = clearances.min(axis=1) < self._settings.run.contact_clearance
-        touching = np.where(np.isnan(bumper), grazing, bumper > 0)
-        if len(times):
-            touching[np.searchsorted(times, self._marks)] = True
+        touching = grazing | (bumper > 0) | np.isin(times, self._marks)
+        contacts, interventions = _onsets(times, touching), _onsets(times, shares < BRAKED)
+        rows = slice(first - start, None)
+        table = table[rows]
         return Run(
             id=self.id,
             robot=self._settings.robot.model,
             environment=self._environment,
-            times=times,
-            views=views,
+            times=times[rows],
+            views=views[rows],
             commands=table[:, 4:7],
             pairs=table[:, 7],
             distances=table[:, 8],
             advised=table[:, 10:12],
-            progress=progress,
-            clearances=clearances,
-            contacts=_onsets(times, touching),
-            interventions=_onsets(times, shares < BRAKED),
+            progress=progress[rows],
+            clearances=clearances[rows],
+            contacts=contacts[rows],
+            interventions=interventions[rows],
             duration=self.elapsed,
             ending=self.ending or "stopped",
             reason=self.reason,
@@ -176,6 +185,11 @@ class Driver:
                 self.end("goal", "reached the place where the demonstrations ended")
         elif goal_distance <= run.goal_tolerance:
             self.end("goal", "reached the given goal")
+        if self._settings.perception.progress_weight and progress >= self._policy.end(choice.pair) - ARRIVED:
+            if self._goal is not None:
+                self.end("lost", f"the demonstrations end here, {goal_distance:.1f} m from the given goal")
+            elif math.isinf(self._policy.span(choice.pair)[1]):
+                self.end("lost", "the demonstrations break off here, and none of them went on to a goal")
         headway = progress if self._settings.perception.progress_weight else -goal_distance
         if not self._headway - 10 * HEADWAY < headway < self._headway + HEADWAY:
             self._headway, self._headway_at = headway, self.elapsed

@@ -48,6 +48,9 @@ class Policy:
         self.longest_demonstration = max(source.duration for source in in_use)
         self._routes = np.array([source.route for source in sources])
         self._spans = _spans(in_use, pairs, 1 + self._routes.max())
+        self._ends = np.zeros(len(self._spans))
+        lasts = [source.rows.stop - 1 for source in in_use]
+        np.maximum.at(self._ends, [source.route for source in in_use], pairs.progress[lasts])
 
         # A look-up that finds "stand still" would never leave it.
         aside = np.array([source.aside for source in sources])
@@ -117,6 +120,10 @@ class Policy:
         """The progress at the start and at the goal of a pair's route."""
         start, goal = self._spans[self.sources[self.source_of[pair]].route].tolist()
         return start, goal
+
+    def end(self, pair: int) -> float:
+        """The progress beyond which no demonstration of a pair's route went."""
+        return float(self._ends[self.sources[self.source_of[pair]].route])
 
     def _vectors_of(self, rows: Array) -> Array:
         pairs, ids = self.pairs, self.ids[rows]

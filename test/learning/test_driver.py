@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 
 import numpy as np
 import pytest
@@ -79,6 +80,78 @@ def test_a_given_goal_replaces_that_of_the_demonstrations(knowledge):
 
     assert run.ending == "goal"
     assert poses[-1, 0] == pytest.approx(4, abs=0.31)
+
+
+def test_a_run_to_a_goal_off_the_route_stops_where_the_demonstrations_end(knowledge):
+    run, poses = drive(knowledge, goal=(5, 3))
+
+    assert run.ending == "lost"
+    assert run.reason.startswith("the demonstrations end here")
+    assert poses[-1, 0] < LENGTH + 0.2
+
+
+def test_a_run_stops_where_the_only_demonstration_broke_off():
+    run, poses = drive(taught(demonstration("ana", 1.0, end=6, ends_at_goal=False)))
+
+    assert run.ending == "lost"
+    assert poses[-1, 0] < 6.2
+
+
+@pytest.mark.parametrize("jump", [(2, 0, 0), (-2, 0, 0), (0, 1, 0), (0, 0, 2), (-2, 5, 1)])
+def test_a_given_goal_stays_where_it_is_when_the_odometry_jumps(knowledge, jump):
+    def odometry(x, y, yaw):
+        moved = complex(x, y) * np.exp(1j * jump[2]) + complex(*jump[:2])
+        return (x, y, yaw) if x < 2 else (moved.real, moved.imag, yaw + jump[2])
+
+    run, poses = drive(knowledge, goal=(6, 0), odometry=odometry)
+
+    assert run.ending == "goal"
+    assert poses[-1, 0] == pytest.approx(6, abs=0.35)
+
+
+def test_ghosts_in_single_scans_are_no_contacts_and_do_not_slow_the_robot(knowledge):
+    ghosts = itertools.cycle([(180, 0.2), *[None] * 4, (90, 0.19), *[None] * 4, (175, 0.5), *[None] * 4])
+
+    def haunted(*pose):
+        view = view_from(*pose)
+        if ghost := next(ghosts):
+            view[ghost[0]] = ghost[1]
+        return view
+
+    outcomes = outcomes_of(drive(knowledge, see=haunted)[0])
+
+    assert (outcomes.contacts, outcomes.interventions) == (0, 0)
+    assert outcomes.duration == pytest.approx(drive(knowledge)[0].duration, abs=0.15)
+
+
+def test_a_leg_that_only_one_beam_hits_is_still_an_obstacle(knowledge):
+    def with_leg(x, y, yaw):
+        view, leg = view_from(x, y, yaw), (5 - complex(x, y)) * np.exp(-1j * yaw)
+        view[(180 + round(np.degrees(np.angle(leg)))) % 360] = abs(leg)
+        return view
+
+    _, poses = drive(knowledge, see=with_leg)
+
+    assert poses[-1, 0] > 4
+    assert np.hypot(poses[:, 0] - 5, poses[:, 1]).min() > 0.22
+
+
+def test_a_bumper_that_stays_silent_does_not_hide_a_contact_that_the_scan_shows(knowledge):
+    driver = Driver(knowledge.policy(), Coverage())
+    driver.step(0, view_from(0, 0.9), touching=False)
+
+    assert driver.report().contacts.sum() == 1
+
+
+def test_a_run_that_is_reported_in_parts_has_each_contact_once(knowledge):
+    driver, parts = Driver(knowledge.policy(), Coverage()), []
+    for tick in range(40):
+        driver.step(tick / 10, view_from(tick / 10), touching=3 <= tick < 15 or tick == 30)
+        if tick % 4 == 3:
+            parts.append(driver.report(sum(map(len, parts))))
+
+    assert np.flatnonzero(np.concatenate([part.contacts for part in parts])).tolist() == [3, 30]
+    assert np.concatenate([part.times for part in parts]).tolist() == driver.report().times.tolist()
 
 
 def test_a_given_goal_without_odometry_is_a_fault_and_nothing_moves(knowledge):
