@@ -26,23 +26,26 @@ TOUCHING: dict[str, Callable[[Any], Any]] = {
 # These come only while there is a contact, and never say that it is over.
 FLEETING = ("std_msgs/msg/Empty", "ros_gz_interfaces/msg/Contacts")
 FLEETING_CONTACT = 0.25  # s for which one such message stands
+# These tell of one switch among several, which the given field names.
+SWITCH_FIELDS = {"kobuki_ros_interfaces/msg/BumperEvent": "bumper"}
 
 
 class Touch:
     """Whether the robot touches something, asked once for each scan. A tap between two scans is not lost."""
 
     def __init__(self) -> None:
-        self._pressed, self._tapped, self._until = False, False, 0.0
+        self._pressed: dict[int, bool] = {}
+        self._tapped, self._until = False, 0.0
 
     def heard(self, kind: str, message: Any, time: float) -> None:
         touching = bool(TOUCHING[kind](message))
         self._tapped |= touching
         if kind not in FLEETING:
-            self._pressed = touching
+            self._pressed[getattr(message, SWITCH_FIELDS[kind]) if kind in SWITCH_FIELDS else 0] = touching
         elif touching:
             self._until = time + FLEETING_CONTACT
 
     def take(self, time: float) -> bool:
-        touching = self._pressed or self._tapped or 0 < self._until - time <= FLEETING_CONTACT
+        touching = any(self._pressed.values()) or self._tapped or 0 < self._until - time <= FLEETING_CONTACT
         self._tapped = False
         return touching

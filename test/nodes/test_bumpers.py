@@ -29,3 +29,11 @@ def test_of_a_create_3s_hazards_only_a_bump_is_a_contact():
             "irobot_create_msgs/msg/HazardDetectionVector", Message(detections=[Message(type=hazard)]), 0
         )
         assert touch.take(0) == touching
+
+
+def test_a_kobuki_touches_until_the_last_of_its_bumpers_is_released():
+    touch, touching = Touch(), []
+    for bumper, state in ((0, 1), (1, 1), (0, 0), (1, 0)):
+        touch.heard("kobuki_ros_interfaces/msg/BumperEvent", Message(bumper=bumper, state=state), 0)
+        touching.append(touch.take(0))
+    assert touching == [True, True, True, False]
