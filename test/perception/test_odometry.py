@@ -46,3 +46,38 @@ def test_an_empty_twist_is_worked_out_from_the_pose_except_across_a_jump():
 
 def test_yaw_is_the_heading_of_a_quaternion():
     assert yaw_of(0, 0, math.sin(1.2), math.cos(1.2)) == pytest.approx(2.4)
+
+
+def on_an_arc(twist_at, rate=30, pose_every=1):
+    """What the odometer makes of a second at CRUISE, after the first fifth."""
+    odometer, found = Odometer(Robot()), []
+    for tick in range(rate):
+        yaw = CRUISE[2] * (tick - tick % pose_every) / rate
+        found.append(
+            odometer.update(tick / rate, twist_at(tick), (3 * math.sin(yaw), 3 - 3 * math.cos(yaw), yaw))
+        )
+    return found[rate // 5 :]
+
+
+@pytest.mark.parametrize(
+    "twist_at",
+    [
+        lambda tick: CRUISE if tick % 3 else EMPTY,
+        lambda tick: EMPTY if tick else CRUISE,
+        lambda tick: (0.3, 0.0, 0.0),
+        lambda tick: (0.0, 0.0, 0.1),
+    ],
+    ids=["at times", "after the first", "no turn", "no speed"],
+)
+def test_a_twist_that_is_partly_left_at_zero_is_completed_from_the_pose(twist_at):
+    assert on_an_arc(twist_at) == [pytest.approx(CRUISE, abs=1e-3)] * 24
+
+
+def test_a_pose_that_is_sent_more_often_than_it_changes_gives_a_steady_velocity():
+    assert on_an_arc(lambda tick: EMPTY, rate=50, pose_every=5) == [pytest.approx(CRUISE, abs=1e-3)] * 40
+
+
+def test_a_pose_that_creeps_or_is_corrected_adds_nothing_to_a_good_twist():
+    odometer, ahead = Odometer(Robot()), (0.3, 0.0, 0.0)
+    poses = [(0.01 * tick, 0.0003 * tick + 0.05 * (tick > 5), 0.0001 * tick) for tick in range(10)]
+    assert [odometer.update(tick / 30, ahead, pose) for tick, pose in enumerate(poses)] == [ahead] * 10
