@@ -13,6 +13,7 @@ from ddl_ros.arrays import Array
 JITTER = 0.05  # s of delay that count as none
 LATE = 0.35  # s of delay that mark a backlog
 LONGEST_DELAY = 120.0  # s; more than this is a wrong stamp
+LONGEST_GAP = 60.0  # s; a longer one is no time that the driving took
 SETTLING = 1.0  # s in which a backlog from before the recording arrives
 COARSEST_TICK = 0.25  # s; simulators publish their clock as seldom as ten times a second
 SHORTEST_PERIOD = 0.002  # s between the scans of any lidar
@@ -58,14 +59,15 @@ def elapsed(times: Array, stamps: Array, gap: float) -> Array:
     """Seconds since the first scan, as they passed for the robot.
 
     Speeds are per second of the robot's clock, which in a simulation or a replay is not the recorder's.
-    So the stamps set the pace wherever they can be believed. A gap keeps its length.
+    So the stamps set the pace wherever they can be believed. A gap keeps its length, unless it is so long
+    that the clock was set or the recorder paused.
     """
     with np.errstate(invalid="ignore"):
         steps, stamped = np.diff(times), np.diff(stamps)
-    believed = (stamped >= SHORTEST_PERIOD) & (stamped <= gap) & (steps <= gap)
+    believed = (stamped >= SHORTEST_PERIOD) & (stamped <= gap) & ((steps <= gap) | (steps > LONGEST_GAP))
     if believed.sum() >= 0.8 * len(steps):
         steps = np.where(believed, stamped, steps)
-    return np.append(0.0, np.cumsum(steps))
+    return np.append(0.0, np.cumsum(np.where(steps > LONGEST_GAP, 1.5 * gap, steps)))
 
 
 def _tick_together(arrivals: Array, stamps: Array) -> bool:

@@ -43,6 +43,8 @@ class Candidates:
     """When its command was sent."""
     commands: Array
     velocities: Array
+    measured: Array
+    """Whether its command is what odometry measured, for want of one that was sent."""
 
     def __len__(self) -> int:
         return len(self.scans)

@@ -15,6 +15,7 @@ from ddl_ros.learning.clocks import elapsed, stood_still, undelayed
 from ddl_ros.learning.pairing import Candidates, Series
 from ddl_ros.learning.record import MAX_TICKS, Demonstration
 from ddl_ros.learning.summary import Summary
+from ddl_ros.learning.uncommanded import with_own_motion
 from ddl_ros.perception.odometry import Odometer, Pose, Velocity
 from ddl_ros.perception.robot import Mount, Robot
 from ddl_ros.perception.scan_log import ScanLog
@@ -23,6 +24,10 @@ from ddl_ros.perception.view import Scan
 CLOCK_JUMP = 0.5  # s by which arrivals must go back for the clock to have been set
 FLOOD = 0.02  # s; of the messages that come this close together between two scans, the last is enough
 SAME_PLACE = 0.03  # m by which noise alone moves most of a view
+
+
+class NoCommands(Refusal):
+    """No command but zero came, and odometry shows no driving in its place."""
 
 
 class Recording:
@@ -86,19 +91,20 @@ class Recording:
 
         The recording is left as it is.
         """
-        self._require_messages()
+        self._require_scans()
         orders, odometry = self._commands.series(), self._odometry.series()
         if pairing.at_rest(odometry.rows).all():
             self._require_a_change_of_view(odometry, orders)
             odometry = Series(odometry.times[:0], odometry.rows[:0])
-        every = self._pair(orders, odometry)
+        every = with_own_motion(self._pair(orders, odometry))
         gap = pairing.gap_length(pairing.scan_period(every.times))
         sound, dropped = self._sift(every, odometry, gap)
 
         done, changed = pairing.as_done(sound, self.robot)
+        changed["no command told of the motion, so it is taken from odometry"] = sound.measured
         moving = np.flatnonzero(done.any(axis=1))
         if not len(moving):
-            raise Refusal(self._why_no_driving(orders, dropped))
+            raise self._why_no_driving(orders, dropped)
         driven = slice(moving[0], moving[-1] + 1)
         kept = sound[driven]
         dropped["idle at the start or end"] = len(sound) - len(kept)
@@ -134,7 +140,8 @@ class Recording:
         times = times[scans]
         sent, commands = pairing.answers(times, orders)
         velocities = pairing.velocities_at(times, odometry)
-        return Candidates(scans, times, stamps[scans], times < arrivals[scans], sent, commands, velocities)
+        late, measured = times < arrivals[scans], np.zeros(len(scans), bool)
+        return Candidates(scans, times, stamps[scans], late, sent, commands, velocities, measured)
 
     def _sift(self, every: Candidates, odometry: Series, gap: float) -> tuple[Candidates, dict[str, int]]:
         """Those that can be paired truthfully, and how many of the rest fell for each reason."""
@@ -163,11 +170,9 @@ class Recording:
             self.interrupted = f"the clock jumped back by {self._now - arrival:.1f} s"
         return not self.interrupted
 
-    def _require_messages(self) -> None:
+    def _require_scans(self) -> None:
         if not len(self):
             raise Refusal(f"every scan was malformed: {self._flaw}" if self._flaw else "no scan arrived")
-        if not self._commands.values:
-            raise Refusal("the robot never moved: no command arrived")
 
     def _require_a_change_of_view(self, odometry: Series, orders: Series) -> None:
         """Odometry that never moves is either out of order or right, and the scans tell which."""
@@ -179,11 +184,12 @@ class Recording:
         if ((shifts > SAME_PLACE).sum(axis=1) < 0.25 * np.isfinite(shifts).sum(axis=1)).all():
             raise Refusal("the robot never moved: it was given commands, but odometry and scans stayed still")
 
-    def _why_no_driving(self, orders: Series, dropped: dict[str, int]) -> str:
+    def _why_no_driving(self, orders: Series, dropped: dict[str, int]) -> Refusal:
         if not orders.rows.any():
-            return "the robot never moved: every command was zero"
+            cause = "every command was zero" if len(orders.times) else "no command arrived"
+            return NoCommands(f"the robot never moved: {cause}")
         reasons = "".join(f"; {count} dropped: {reason}" for reason, count in dropped.items() if count)
-        return f"none of the {len(self)} scans shows a teacher moving the robot{reasons}"
+        return Refusal(f"none of the {len(self)} scans shows a teacher moving the robot{reasons}")
 
     def _notes(self, late: int, odometry: Series) -> tuple[str, ...]:
         notes = {

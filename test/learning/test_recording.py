@@ -275,3 +275,30 @@ def test_a_clock_that_ticks_more_slowly_than_the_lidar_loses_no_scan():
 def test_a_clock_that_never_ran_is_refused():
     with pytest.raises(Refusal, match="the clock stood still"):
         record(scans(0, 3, stamp=lambda t: 50 + t, arrival=lambda t: 0.0), commands((0, GO))).finish("ana")
+
+
+@pytest.mark.parametrize("sent", [[], [(time, STOP) for time in ticks(0, 6)]], ids=["nothing", "zeros"])
+def test_what_a_remote_drove_is_the_demonstration(sent):
+    moved = odometry(0, 6, lambda time: STOP if not 1 <= time < 5 else (0.2, 0.01, 0.0) if time < 3 else TURN)
+    found, summary = pairs(scans(0, 6), commands(*sent), moved)
+    assert found == held(1, 2.9, GO) | held(2.9, 5, TURN)
+    assert summary.changed == {"no command told of the motion, so it is taken from odometry": 40}
+
+
+def test_a_remote_may_take_over_from_the_teleop():
+    found, _ = pairs(scans(0, 5), commands((0, GO), (2, STOP)), odometry(0, 2, GO), odometry(2, 5, TURN))
+    assert found == held(0, 2, GO) | held(2, 5, TURN)
+
+
+def test_coasting_after_a_stop_is_no_driving():
+    coasting = odometry(0, 5, lambda time: (min(1.0, max(0.0, 1 - (time - 2) / 1.5)), 0.0, 0.0))
+    assert pairs(scans(0, 5), commands((0, (1, 0, 0)), (2, STOP)), coasting)[0] == held(0, 2, (1, 0, 0))
+    with pytest.raises(recording_module.NoCommands):
+        pairs(scans(2, 5), commands((2, STOP)), coasting)
+
+
+@pytest.mark.parametrize(("stamp", "duration"), [(lambda t: 50 + t, 3.9), (lambda t: 0.0, 5.3)])
+def test_a_clock_that_is_set_forward_does_not_lengthen_the_demonstration(stamp, duration):
+    jumping = scans(0, 4, stamp, arrival=lambda t: t + 1.7e9 * (t >= 2))
+    _, summary = pairs(jumping, commands((0, GO), (1.7e9 + 2, GO)))
+    assert (summary.pairs, summary.duration) == (40, pytest.approx(duration))
