@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from array import array
 from typing import Any
 
@@ -12,18 +13,18 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.command_line import mentioned_parameters
 from ddl_ros.nodes.inheritance import overridden, taught_with
 from ddl_ros.nodes.settings import NodeSettings, allowed_values, parse_parameters
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import declarations
 
+NOT_GIVEN = "(not given)"
+
 
 def declare_settings(node: Node, *keys: str) -> NodeSettings:
     """Check all that the node was given, and declare the top-level `keys` as its read-only parameters."""
-    # rclpy's public way to list what was given is to declare it all, which leaves it undescribed.
-    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-    # ROS reads an empty list as a parameter with no value.
-    given = {name: [] if value is None else value for name, value in given.items()}
+    given = _given(node)
     settings = parse_parameters(given)
     if "robot" in keys and not settings.knowledge_namespace:
         with contextlib.suppress(Refusal):  # the node that opens the file says what is wrong with it
@@ -40,6 +41,18 @@ def declare_settings(node: Node, *keys: str) -> NodeSettings:
             value = list(value) if isinstance(value, tuple) else value
             node.declare_parameter(name, value, descriptor, ignore_override=True)
     return settings
+
+
+def _given(node: Node) -> dict[str, Any]:
+    """rclpy does not list a node's overrides, but it yields each to a declaration of that name."""
+    given = {}
+    for name in mentioned_parameters(sys.argv):
+        if not node.has_parameter(name):
+            value = node.declare_parameter(name, NOT_GIVEN, ParameterDescriptor(dynamic_typing=True)).value
+            node.undeclare_parameter(name)
+            if value != NOT_GIVEN:
+                given[name] = [] if value is None else value  # ROS reads an empty list as no value
+    return given
 
 
 def plain_value(message: Any) -> Any:
