@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS 3 (Kilted) on a link that loses packets. The nodes use it unless you name a profile of your own. -->
+<!-- Fast DDS 3 (Kilted) on a link that loses packets. The nodes add it to any profile of your own. -->
 <dds xmlns="http://www.eprosima.com">
   <profiles>
     <participant profile_name="ddl_ros" is_default_profile="true">

@@ -28,7 +28,7 @@ class Client:
 
     def __init__(self, namespace: str = "", patience: float = PATIENCE, domain: int | None = None) -> None:
         self.patience = patience
-        choose_transport()
+        self.transport = choose_transport()
         self.context = rclpy.Context()
         rclpy.init(
             args=[], context=self.context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,13 +11,13 @@ from typing import Any
 
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.inheritance import overridden, taught_with, unusual
-from ddl_ros.nodes.isolation import gazebo_isolation, isolation, sim_domain
+from ddl_ros.nodes.isolation import gazebo_isolation, isolation, require_isolation, sim_domain
+from ddl_ros.nodes.parameter_file import Section, dotted, parameters_for, read_sections
 from ddl_ros.nodes.process import NodeProcess
 from ddl_ros.nodes.rviz import rviz_command
 from ddl_ros.nodes.settings import NodeSettings, parse_parameters
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import SettingRefusal, flatten, suggestion
-from ddl_ros.yaml_file import read_yaml
 
 NODES = {
     "teach": ("knowledge_base", "critique_server", "demo_recorder", "policy_executor", "watchdog"),
@@ -80,9 +79,10 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
     overrides |= {key: given[name].lower() == "true" for name, key in SWITCH_OF.items() if name in given}
     if simulated or "use_sim_time" in given:
         overrides["use_sim_time"] = given.get("use_sim_time", "true").lower() == "true"
-    sections = read_parameter_file(Path(given["params_file"]).expanduser()) if "params_file" in given else {}
+    params_file = Path(given["params_file"]).expanduser() if "params_file" in given else None
+    from_file = read_parameter_file(params_file, namespace) if params_file else {}
 
-    shared = parse_parameters({**sections.get("**", {}), **sections.get("knowledge_base", {}), **overrides})
+    shared = parse_parameters({**from_file.get("knowledge_base", {}), **overrides})
     file = knowledge_path(shared.knowledge, shared.environment)
     overrides["knowledge"] = str(file)
     if mode == "drive" and not file.exists():
@@ -94,7 +94,7 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
 
     nodes = []
     for name in _names(mode, given):
-        parameters = overridden(inherited, {**sections.get("**", {}), **sections.get(name, {}), **overrides})
+        parameters = overridden(inherited, {**from_file.get(name, {}), **overrides})
         if name in DEAF_TO_CLOCK:
             parameters.pop("use_sim_time", None)
         checked = flatten(parse_parameters(parameters))  # also gives a list's items one type, as ROS demands
@@ -104,6 +104,8 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
     if given.get("panel", "").lower() == "true":  # it asks the other nodes for their settings
         nodes.append(NodeProcess("panel", namespace=namespace))
     domain = int(given.get("domain", sim_domain()))
+    if simulated:
+        require_isolation(domain)
     environment = isolation(domain) if simulated else {}
     for node in nodes:
         if node.name == "gazebo":
@@ -111,37 +113,34 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
             environment |= gazebo_isolation(domain)
         if node.name == "monitor" and node.parameters.get("rviz"):
             rviz_command(shared)  # refuses if RViz could not open
-    return Plan(nodes, environment, _advice(mode, shared, namespace, environment, file))
+    remark = _sections_left_out(params_file, namespace) if params_file else ""
+    return Plan(nodes, environment, remark + _advice(mode, shared, namespace, environment, file))
 
 
-def read_parameter_file(path: Path) -> dict[str, dict[str, Any]]:
-    """The dotted parameters under each of our nodes' names, in any namespace, and under "**" for all."""
-    sections: dict[str, dict[str, Any]] = {}
-    for key, value in _dotted(read_yaml(path)).items():
-        heading, found, parameter = key.partition(".ros__parameters.")
-        if key.endswith(".ros__parameters") and value is None:
-            continue
-        if not found:
-            raise Refusal(f"{path}: '{key}' must be under a node's name or /**, and then ros__parameters")
-        node = re.split("[./]", heading)[-1].replace("**", "*").replace("*", "**")
-        if node in ("**", *ALL_NODES):
-            sections.setdefault(node, {})[parameter] = value
-        elif difflib.get_close_matches(node, ALL_NODES, cutoff=0.8):  # any other is the robot's own node
+def read_parameter_file(path: Path, namespace: str = "") -> dict[str, dict[str, Any]]:
+    """The dotted parameters that ROS would give each of our nodes in a namespace; under "**", any other."""
+    sections = read_sections(path)
+    for section in sections:
+        node = section.parts[-1]
+        misspelt = node not in ALL_NODES and difflib.get_close_matches(node, ALL_NODES, cutoff=0.8)
+        if misspelt and section.reaches(node, namespace):  # any other is the robot's own node
             raise Refusal(f"{path}: there is no node '{node}'; {suggestion(node, ALL_NODES)}")
+    given = {node: parameters_for(sections, node, namespace) for node in ALL_NODES}
     try:
-        for parameters in sections.values():
+        for parameters in given.values():
             parse_parameters(parameters)
     except SettingRefusal as refusal:
         raise Refusal(f"{path}: {refusal}") from None
-    return sections
+    return given | {"**": parameters_for(sections, "any", namespace)}
 
 
-def _dotted(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    leaves: dict[str, Any] = {}
-    for key, value in tree.items():
-        name = f"{prefix}{key}"
-        leaves.update(_dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value})
-    return leaves
+def _sections_left_out(path: Path, namespace: str) -> str:
+    def is_elsewhere(section: Section) -> bool:
+        ours = section.parts[-1] in ("*", "**", *ALL_NODES)
+        return ours and not any(section.reaches(node, namespace) for node in ALL_NODES)
+
+    headings = ", ".join(section.heading for section in filter(is_elsewhere, read_sections(path)))
+    return headings and f"Not used from {path}, as the nodes are in the namespace /{namespace}: {headings}\n"
 
 
 def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
@@ -183,7 +182,7 @@ def _scenario_parameters(settings: NodeSettings) -> dict[str, Any]:
 
     scenario = load_scenario(settings.simulator.scenario)
     robot = {f"robot.{key}": value for key, value in flatten(scenario.robot).items()}
-    return {**unusual(robot), **_dotted(scenario.settings or {})}
+    return {**unusual(robot), **dotted(scenario.settings or {})}
 
 
 def _require_gazebo(settings: NodeSettings) -> None:
@@ -205,7 +204,8 @@ def _advice(
     ]
     if environment or file != knowledge_path():
         lines.append(
-            "export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+            "export "
+            + " ".join(f"{name}={value and shlex.quote(value)}" for name, value in variables.items())
         )
     if mode == "teach":
         lines += [

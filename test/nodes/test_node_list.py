@@ -71,11 +71,8 @@ def test_a_simulation_has_its_own_file_and_domain_and_says_how_to_join_it(monkey
     monkeypatch.setenv("ROS_DOMAIN_ID", "87")
     monkeypatch.setenv("ROS_STATIC_PEERS", "robot.invalid")
     planned = plan("teach", {"sim": "builtin", "namespace": "one", "teleop": "keys"})
-    assert planned.environment == {
-        "ROS_DOMAIN_ID": "88",
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "ROS_STATIC_PEERS": "",
-    }
+    confining = {"ROS_DOMAIN_ID": "88", "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+    assert confining.items() <= planned.environment.items()
     assert settings_of(planned).knowledge != settings_of(plan("teach", {})).knowledge
     assert "export ROS_DOMAIN_ID=88 " in planned.advice
     assert "teleop_twist_keyboard --ros-args -r __ns:=/one -r cmd_vel:=keys" in planned.advice
@@ -105,10 +102,22 @@ def test_an_argument_overrides_a_nodes_section_which_overrides_that_for_all(tmp_
         "robot1:\n  policy_executor:\n    ros__parameters:\n      robot.radius: 0.4\n"
         "amcl:\n  ros__parameters:\n    max_particles: 9\n"
     )
-    planned = with_file(tmp_path, text, scan="b")
+    planned = with_file(tmp_path, text, scan="b", namespace="robot1")
     executor, recorder = settings_of(planned), settings_of(planned, "demo_recorder")
     assert (executor.robot.radius, executor.robot.max_speed, executor.topics.scan) == (0.4, 1, "b")
     assert recorder.robot.radius == 0.3
+
+
+def test_each_robot_of_a_fleet_gets_its_own_section_and_is_told_which_it_does_not(tmp_path):
+    text = (
+        "/robot1/**:\n  ros__parameters:\n    robot.radius: 0.45\n"
+        "/robot2/**:\n  ros__parameters:\n    robot.radius: 0.1\n    guard.enabled: false\n"
+        "/camera/**:\n  ros__parameters:\n    frames_per_second: 30\n"
+    )
+    first, second = (with_file(tmp_path, text, namespace=name) for name in ("robot1", "/robot2/"))
+    assert (settings_of(first).robot.radius, settings_of(first).guard.enabled) == (0.45, True)
+    assert (settings_of(second).robot.radius, settings_of(second).guard.enabled) == (0.1, False)
+    assert "in the namespace /robot1: /robot2/**, /camera/**\n" in first.advice
 
 
 def test_the_shipped_file_leaves_a_robot_model_its_figures():
@@ -124,6 +133,7 @@ def test_the_shipped_file_leaves_a_robot_model_its_figures():
         ("policy_executer:\n  ros__parameters:\n    method: paper", "did you mean 'policy_executor'"),
         ("/**:\n  ros_parameters:\n    method: paper", "and then ros__parameters"),
         ("method: paper", "'method' must be under"),
+        ("/robot*/**:\n  ros__parameters:\n    method: paper", r"'/robot\*/\*\*' is not a node's name"),
     ],
 )
 def test_a_mistake_in_the_parameter_file_is_refused_by_name(tmp_path, text, words):

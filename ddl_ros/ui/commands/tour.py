@@ -4,9 +4,11 @@ This is what `make demo` runs. It starts the same nodes as `ddl teach`, in a dom
 lock-step, and the teachers and critics of the scenario use the same topics and services as people would.
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.isolation import MIDDLEWARE, require_middleware
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     print("Starting the nodes ...", flush=True)
+    require_middleware()
+    os.environ.update(MIDDLEWARE)  # importing rclpy loads it, and the teachers are in this process
     from ddl_ros.ui.tour import tour  # takes seconds, which `--help` should not
 
     if min(arguments.demonstrations, arguments.trials) < 1 or min(arguments.runs, arguments.seed) < 0:
