@@ -1,10 +1,12 @@
 import contextlib
+import os
 import sys
 from pathlib import Path
 
 import hypothesis
 import pytest
 
+from ddl_ros.errors import Refusal
 from ddl_ros.nodes.isolation import isolation, spare_domain
 
 HERE = Path(__file__).parent
@@ -17,10 +19,12 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 # Without Qt's system libraries, pytest-qt would keep every test from running.
-with contextlib.suppress(ImportError):
-    import PyQt5.QtWidgets  # noqa: F401
+with contextlib.suppress(ImportError, Refusal):
     import pytestqt  # noqa: F401
 
+    from ddl_ros.ui.panel.widgets.qt import QtCore
+
+    os.environ.setdefault("PYTEST_QT_API", QtCore.__name__.partition(".")[0])
     pytest_plugins = ["pytestqt.plugin"]
 
 

@@ -40,11 +40,14 @@ class PanelUser:
         self.until(self.panel.isActiveWindow, "the window to be active")
 
     def click(self, button):
-        self.until(button.isEnabled, f"{button.text()} to be enabled")
-        self.qtbot.mouseClick(button, Qt.LeftButton)
+        self.until(button.isEnabled, f"{button} to be enabled")
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
     def type(self, keys):
         self.qtbot.keyClicks(self.panel.focusWidget(), keys)
+
+    def escape(self):
+        self.qtbot.keyClick(self.panel.focusWidget(), Qt.Key.Key_Escape)
 
     def hold(self, key):
         self.qtbot.keyPress(self.panel.focusWidget(), key)
@@ -54,8 +57,8 @@ class PanelUser:
 
     def repeat(self, key, at):
         """As X11 repeats a held key, at that many milliseconds."""
-        for kind in (QtCore.QEvent.KeyRelease, QtCore.QEvent.KeyPress):
-            event = QtGui.QKeyEvent(kind, ord(key.upper()), Qt.NoModifier)
+        for kind in (QtCore.QEvent.Type.KeyRelease, QtCore.QEvent.Type.KeyPress):
+            event = QtGui.QKeyEvent(kind, ord(key.upper()), Qt.KeyboardModifier.NoModifier)
             event.setTimestamp(at)
             QtWidgets.QApplication.sendEvent(self.panel.focusWidget(), event)
 
@@ -70,13 +73,19 @@ class PanelUser:
         model = tab.table.model()
         self.until(lambda: model.rowCount() == rows, f"{rows} rows")
         middle = tab.table.visualRect(model.index(row, 0)).center()
-        self.qtbot.mouseClick(tab.table.viewport(), Qt.LeftButton, pos=middle)
+        self.qtbot.mouseClick(tab.table.viewport(), Qt.MouseButton.LeftButton, pos=middle)
 
     def drag(self, start, end, height):
         """Along the timeline, between two times."""
         timeline = self.panel.stage.timeline
         first, last = (QtCore.QPoint(round(timeline.x_of(time)), height) for time in (start, end))
-        self.qtbot.mousePress(timeline, Qt.LeftButton, pos=first)
-        move = QtGui.QMouseEvent(QtCore.QEvent.MouseMove, last, Qt.NoButton, Qt.LeftButton, Qt.NoModifier)
+        self.qtbot.mousePress(timeline, Qt.MouseButton.LeftButton, pos=first)
+        move = QtGui.QMouseEvent(
+            QtCore.QEvent.Type.MouseMove,
+            QtCore.QPointF(last),
+            Qt.MouseButton.NoButton,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
         QtWidgets.QApplication.sendEvent(timeline, move)
-        self.qtbot.mouseRelease(timeline, Qt.LeftButton, pos=last)
+        self.qtbot.mouseRelease(timeline, Qt.MouseButton.LeftButton, pos=last)

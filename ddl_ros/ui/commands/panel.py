@@ -29,5 +29,5 @@ def run(arguments: Namespace) -> None:
     for number in ENDING_SIGNALS:
         signal.signal(number, lambda *_: QtCore.QTimer.singleShot(0, application.quit))
     panel.show()
-    application.exec_()
+    application.exec()
     panel.shut_down()

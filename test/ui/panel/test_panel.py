@@ -61,6 +61,7 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
     ana.type("<i>good grief, 1 wall</i>")  # none of these is a key to the panel here
     ana.click(panel.critique.advice["slower"])
     ana.reads("pairs slower")
+    assert panel.stage.view.hasFocus()
     ben.turn_to()
     ben.reads("About all of run 1")
     ben.type("g")
@@ -83,7 +84,8 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
         ana.reads(state)
     panel.reputations.bring_forward()
     ana.reads(f"{ANA} | 1.00")
-    assert all(label.textFormat() == 0 for label in panel.findChildren(type(panel.notice)))
+    plain = type(panel.notice.textFormat())(0)
+    assert all(label.textFormat() == plain for label in panel.findChildren(type(panel.notice)))
 
     ana.click(panel.run.run)
     ben.reads("Run 2 is under way")

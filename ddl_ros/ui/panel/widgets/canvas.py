@@ -36,7 +36,7 @@ class Canvas(QtWidgets.QWidget):
 class Brush:
     def __init__(self, surface: Any) -> None:
         self.painter = QtGui.QPainter(surface)
-        self.painter.setRenderHint(QtGui.QPainter.Antialiasing)
+        self.painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
         font = self.painter.font()
         font.setPixelSize(11)
         self.painter.setFont(font)
@@ -85,7 +85,15 @@ class Brush:
         return width
 
     def _pen(self, colour: str, width: float) -> None:
-        self.painter.setPen(QtGui.QPen(QtGui.QColor(colour), width, Qt.SolidLine, Qt.RoundCap, Qt.RoundJoin))
+        self.painter.setPen(
+            QtGui.QPen(
+                QtGui.QColor(colour),
+                width,
+                Qt.PenStyle.SolidLine,
+                Qt.PenCapStyle.RoundCap,
+                Qt.PenJoinStyle.RoundJoin,
+            )
+        )
 
 
 def round_step(least: float) -> float:

@@ -8,16 +8,18 @@ from ddl_ros.ui.panel.model.session import Session
 from ddl_ros.ui.panel.widgets.qt import Qt, QtCore
 
 KEYS = {
-    **dict.fromkeys((Qt.Key_Up, Qt.Key_W), "forward"),
-    **dict.fromkeys((Qt.Key_Down, Qt.Key_S), "back"),
-    **dict.fromkeys((Qt.Key_Left, Qt.Key_A), "left"),
-    **dict.fromkeys((Qt.Key_Right, Qt.Key_D), "right"),
-    Qt.Key_Q: "step left",
-    Qt.Key_E: "step right",
+    **dict.fromkeys((Qt.Key.Key_Up, Qt.Key.Key_W), "forward"),
+    **dict.fromkeys((Qt.Key.Key_Down, Qt.Key.Key_S), "back"),
+    **dict.fromkeys((Qt.Key.Key_Left, Qt.Key.Key_A), "left"),
+    **dict.fromkeys((Qt.Key.Key_Right, Qt.Key.Key_D), "right"),
+    Qt.Key.Key_Q: "step left",
+    Qt.Key.Key_E: "step right",
 }
-Event = QtCore.QEvent
+Event = QtCore.QEvent.Type
 PARTINGS = (Event.FocusOut, Event.WindowDeactivate, Event.Hide)  # no release would be heard after these
-COMMANDING = Qt.ControlModifier | Qt.AltModifier | Qt.MetaModifier
+COMMANDING = (
+    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+)
 SAME_INSTANT = 5  # ms; no finger comes back to a key so soon
 GRACE = 30  # ms that a release waits for the press that would show it to be a repeat
 

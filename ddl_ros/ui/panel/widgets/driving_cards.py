@@ -19,7 +19,9 @@ class DemonstrationCard(Card):
         self.record.clicked.connect(lambda: focus_view())
         self.keep = button("Keep", lambda: session.end_recording(discard=False), "good")
         self.discard = button("Discard", lambda: session.end_recording(discard=True))
-        self.speed = QtWidgets.QSlider(Qt.Horizontal, focusPolicy=Qt.TabFocus, accessibleName="Driving speed")
+        self.speed = QtWidgets.QSlider(
+            Qt.Orientation.Horizontal, focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Driving speed"
+        )
         self.speed.setRange(SLOWEST, round(100 * session.keyboard.top_speed))
         self.speed.setValue(round(100 * session.keyboard.speed))
         self.speed.valueChanged.connect(lambda value: setattr(session.keyboard, "wanted_speed", value / 100))

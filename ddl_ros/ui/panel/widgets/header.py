@@ -14,7 +14,7 @@ class Header(QtWidgets.QWidget):
         super().__init__()
         self._session = session
         self._listed: list[tuple[str, str]] = []
-        self.teachers = QtWidgets.QComboBox(focusPolicy=Qt.TabFocus, accessibleName="Teacher")
+        self.teachers = QtWidgets.QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName="Teacher")
         self.teachers.setFixedWidth(170)
         self.teachers.activated.connect(lambda at: session.pick_teacher(self._listed[at][0]))
         self.new_name = QtWidgets.QLineEdit(placeholderText="New teacher's name", maxLength=MAX_NAME)
@@ -22,7 +22,7 @@ class Header(QtWidgets.QWidget):
         self.new_name.returnPressed.connect(self._add)
         self.add = button("Add", self._add)
         self.headline = label(role="headline")
-        self.headline.setAlignment(Qt.AlignCenter)
+        self.headline.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.headline.setFixedHeight(44)
         self.stop = button("STOP  (Esc)", session.stop, "stop")
         picker = [label("Teacher", "title", wraps=False), self.teachers, self.new_name, self.add]

@@ -27,7 +27,7 @@ class MapView(Canvas):
         self._session = session
         self._backdrop: tuple[object, Any] = None, None
         self._centre, self._scale = 0j, 1.0
-        self.setFocusPolicy(Qt.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(260, 180)
         self.setAccessibleName("View from above. Arrow keys drive the robot")
 
@@ -76,7 +76,7 @@ class MapView(Canvas):
             image.setDevicePixelRatio(self.devicePixelRatioF())
             image.fill(QtGui.QColor(PAPER))
             with Brush(image) as backdrop:
-                backdrop.painter.setRenderHint(QtGui.QPainter.Antialiasing, False)
+                backdrop.painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing, False)
                 backdrop.dots(self._placed(scene.ground.walls), WALL, 3)
             self._backdrop = key, image
         brush.painter.drawPixmap(0, 0, self._backdrop[1])
@@ -114,5 +114,5 @@ class MapView(Canvas):
         for teacher in teachers:
             if at.real < limit:
                 brush.line([at, at + 12], self._session.situation.colour(teacher), 4)
-                name = brush.painter.fontMetrics().elidedText(teacher, Qt.ElideRight, 100)
+                name = brush.painter.fontMetrics().elidedText(teacher, Qt.TextElideMode.ElideRight, 100)
                 at += 30 + brush.text(at + 19, name, INK)

@@ -16,11 +16,12 @@ from ddl_ros.ui.panel.widgets.demonstrations_tab import DemonstrationsTab
 from ddl_ros.ui.panel.widgets.driving_cards import DemonstrationCard, RunCard
 from ddl_ros.ui.panel.widgets.header import Header
 from ddl_ros.ui.panel.widgets.parts import column, label, row
-from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtGui, QtWidgets
+from ddl_ros.ui.panel.widgets.qt import QShortcut, Qt, QtCore, QtGui, QtWidgets
 from ddl_ros.ui.panel.widgets.reputations_tab import ReputationsTab
 from ddl_ros.ui.panel.widgets.runs_tab import RunsTab
 from ddl_ros.ui.panel.widgets.stage import Stage
 from ddl_ros.ui.panel.widgets.style import SHEET
+from ddl_ros.ui.panel.widgets.typing_focus import TypingFocus
 
 TICK = 50  # ms; also the rate at which held keys are sent
 SIZE = (1280, 760)
@@ -46,8 +47,9 @@ class Panel(QtWidgets.QFrame):
         self._lay_out(participant)
         self.setFocusProxy(self.stage.view)
         self.critique.comment.returnPressed.connect(self.setFocus)
+        self._typing = TypingFocus(session, self)
         keys = {key: each.click for key, each in {**self.critique.keys, "C": self.run.contact}.items()}
-        for key, action in {**keys, "Space": session.stop, "Esc": session.stop}.items():
+        for key, action in {**keys, "Space": session.stop, "Esc": self._escape}.items():
             self._bind(key, action)
         self._timer = QtCore.QTimer(self, interval=TICK, timeout=self._tick)
         self._timer.start()
@@ -68,8 +70,8 @@ class Panel(QtWidgets.QFrame):
         self._link.close()
 
     def _lay_out(self, participant: bool) -> None:
-        steps = QtWidgets.QScrollArea(widgetResizable=True, focusPolicy=Qt.NoFocus)
-        steps.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        steps = QtWidgets.QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         steps.setWidget(QtWidgets.QWidget(objectName="column"))
         steps.widget().setLayout(column(self.demonstrate, self.run, self.critique, None))
         steps.setFixedWidth(280)
@@ -84,13 +86,18 @@ class Panel(QtWidgets.QFrame):
 
     def _bind(self, key: str, action: Callable[[], None]) -> None:
         """Keys belong to the panel that has the focus, and not to others in the same window."""
-        shortcut = QtWidgets.QShortcut(QtGui.QKeySequence(key), self, autoRepeat=False)
-        shortcut.setContext(Qt.WidgetWithChildrenShortcut)
+        shortcut = QShortcut(QtGui.QKeySequence(key), self, autoRepeat=False)
+        shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         shortcut.activated.connect(action)
+
+    def _escape(self) -> None:
+        self.session.stop()
+        self._typing.end()
 
     def _tick(self) -> None:
         self._link.deliver()
         self.session.tick()
+        self._typing.refresh()
         for part in self._parts:
             part.refresh()
         situation, notice = self.session.situation, self.session.notice
@@ -103,7 +110,7 @@ class Panel(QtWidgets.QFrame):
 
 
 def _tabs(pages: dict[str, Any]) -> Any:
-    tabs = QtWidgets.QTabWidget(focusPolicy=Qt.TabFocus)
+    tabs = QtWidgets.QTabWidget(focusPolicy=Qt.FocusPolicy.TabFocus)
     tabs.setFixedWidth(384)
     for title, page in pages.items():
         if page:

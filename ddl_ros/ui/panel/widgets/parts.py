@@ -11,7 +11,7 @@ from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtGui, QtWidgets
 
 def label(text: str = "", role: str = "", wraps: bool = True) -> Any:
     """However long its text, it never widens the window."""
-    widget = QtWidgets.QLabel(objectName=role, textFormat=Qt.PlainText, wordWrap=wraps)
+    widget = QtWidgets.QLabel(objectName=role, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
     widget.setText(text)
     widget.setMinimumWidth(1)
     return widget
@@ -19,13 +19,13 @@ def label(text: str = "", role: str = "", wraps: bool = True) -> Any:
 
 def button(text: str, on_click: Callable[[], object], role: str = "") -> Any:
     """A click leaves the keys with the view, so that it does not interrupt driving."""
-    widget = QtWidgets.QPushButton(text, objectName=role, focusPolicy=Qt.TabFocus)
+    widget = QtWidgets.QPushButton(text, objectName=role, focusPolicy=Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: on_click())
     return widget
 
 
 def text_box(lines: int) -> Any:
-    widget = QtWidgets.QPlainTextEdit(readOnly=True, focusPolicy=Qt.NoFocus)
+    widget = QtWidgets.QPlainTextEdit(readOnly=True, focusPolicy=Qt.FocusPolicy.NoFocus)
     widget.setFixedHeight(15 * lines + 10)
     return widget
 
@@ -71,11 +71,11 @@ class Card(QtWidgets.QFrame):
 
 @functools.lru_cache(maxsize=256)
 def _dot(colour: str) -> Any:
-    image = QtGui.QImage(24, 24, QtGui.QImage.Format_ARGB32_Premultiplied)
-    image.fill(Qt.transparent)
+    image = QtGui.QImage(24, 24, QtGui.QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
     painter = QtGui.QPainter(image)
-    painter.setRenderHint(QtGui.QPainter.Antialiasing)
-    painter.setPen(Qt.NoPen)
+    painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QtGui.QColor(colour))
     painter.drawEllipse(QtCore.QRectF(4, 4, 16, 16))
     painter.end()
@@ -85,6 +85,9 @@ def _dot(colour: str) -> Any:
 def dot(colour: str) -> Any:
     """An icon in a teacher's colour."""
     icon = QtGui.QIcon()
-    for mode in (QtGui.QIcon.Normal, QtGui.QIcon.Selected):  # or Qt would tint the one that is picked
+    for mode in (
+        QtGui.QIcon.Mode.Normal,
+        QtGui.QIcon.Mode.Selected,
+    ):  # or Qt would tint the one that is picked
         icon.addPixmap(QtGui.QPixmap.fromImage(_dot(colour)), mode)
     return icon

@@ -35,16 +35,18 @@ class Rows(QtCore.QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Any, role: int) -> Any:
         return (
-            self._columns[section].heading if (orientation, role) == (Qt.Horizontal, Qt.DisplayRole) else None
+            self._columns[section].heading
+            if (orientation, role) == (Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole)
+            else None
         )
 
-    def data(self, index: Any, role: int = Qt.DisplayRole) -> Any:
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         item, column = self.items[index.row()], self._columns[index.column()]
-        if role == Qt.DisplayRole:
+        if role == Qt.ItemDataRole.DisplayRole:
             return " ".join(str(column.text(item)).split())
-        if role == Qt.DecorationRole and column.colour:
+        if role == Qt.ItemDataRole.DecorationRole and column.colour:
             return dot(column.colour(item))
-        return QtGui.QColor(FADED) if role == Qt.ForegroundRole and self._is_void(item) else None
+        return QtGui.QColor(FADED) if role == Qt.ItemDataRole.ForegroundRole and self._is_void(item) else None
 
 
 class Table(QtWidgets.QTableView):
@@ -59,9 +61,9 @@ class Table(QtWidgets.QTableView):
         super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
         self._rows, self._on_pick, self._quiet = Rows(self, columns, is_void), on_pick, False
         self.setModel(self._rows)
-        self.setSelectionBehavior(self.SelectRows)
-        self.setSelectionMode(self.SingleSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(3 * ROW_HEIGHT)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
@@ -70,7 +72,7 @@ class Table(QtWidgets.QTableView):
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setMinimumSectionSize(20)
-        header.setDefaultAlignment(Qt.AlignLeft | Qt.AlignVCenter)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for position, column in enumerate(columns):
             self.setColumnWidth(position, column.width)
         self.selectionModel().selectionChanged.connect(self._announce)

@@ -29,7 +29,7 @@ class Timeline(Canvas):
         self._situation, self._review = session.situation, session.review
         self._anchor: float | None = None
         self.setFixedHeight(HEIGHT)
-        self.setFocusPolicy(Qt.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Timeline. Left and right scrub, and with Shift they select")
 
     def refresh(self) -> None:
@@ -65,11 +65,11 @@ class Timeline(Canvas):
         self._move_to(self._time_at(event))
 
     def keyPressEvent(self, event: Any) -> None:
-        review, steps = self._review, {Qt.Key_Left: -KEY_STEP, Qt.Key_Right: KEY_STEP}
+        review, steps = self._review, {Qt.Key.Key_Left: -KEY_STEP, Qt.Key.Key_Right: KEY_STEP}
         if event.key() not in steps:
             super().keyPressEvent(event)
             return
-        if not event.modifiers() & Qt.ShiftModifier:
+        if not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._anchor = None
         elif self._anchor is None or not review.stretch:
             self._anchor = review.cursor
