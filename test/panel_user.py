@@ -57,9 +57,13 @@ class PanelUser:
 
     def repeat(self, key, at):
         """As X11 repeats a held key, at that many milliseconds."""
+
+        class Stamped(QtGui.QKeyEvent):  # PyQt6 has no setTimestamp
+            def timestamp(self):
+                return at
+
         for kind in (QtCore.QEvent.Type.KeyRelease, QtCore.QEvent.Type.KeyPress):
-            event = QtGui.QKeyEvent(kind, ord(key.upper()), Qt.KeyboardModifier.NoModifier)
-            event.setTimestamp(at)
+            event = Stamped(kind, ord(key.upper()), Qt.KeyboardModifier.NoModifier)
             QtWidgets.QApplication.sendEvent(self.panel.focusWidget(), event)
 
     def add_teacher(self, name):
