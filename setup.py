@@ -14,13 +14,14 @@ DISTRO = os.environ.get("DDL_ROS_WHEELS", "kilted")
 LIBRARIES = [
     "Jinja2",
     "joblib",
+    "lz4",
     "matplotlib",
     "numba",
     "numpy",
     "Pillow",
     "PyQt5==5.15.11",  # 5.15.13 often crashes at start
     "PyYAML",
-    "rosbags>=0.11.9,<0.12",  # bags/storage.py leans on its readers' insides
+    "rosbags>=0.11.9,<0.12",
     "scikit-learn",
     "scipy",
     "tqdm",

@@ -1,5 +1,6 @@
 """A bag as people really have it gives the same pairs as a clean one."""
 
+import importlib.metadata
 import shutil
 import sqlite3
 from contextlib import closing
@@ -105,3 +106,10 @@ def test_a_file_that_is_no_bag_is_refused(tmp_path, read, content, cause):
     (tmp_path / "a.bag").write_bytes(content)
     with pytest.raises(Refusal, match=cause):
         read(tmp_path)
+
+
+def test_too_old_a_rosbags_is_named(tmp_path, read, monkeypatch):
+    folder = write_bag(tmp_path / "bag", drive())
+    monkeypatch.setattr(importlib.metadata, "version", lambda _: "0.10.11")
+    with pytest.raises(Refusal, match=r"needs rosbags 0\.11\.9 or later, not 0\.10\.11"):
+        read(folder)
