@@ -33,17 +33,20 @@ def with_own_motion(scans: Candidates) -> Candidates:
 
 
 def _driven(scans: Candidates) -> Array:
-    """The scans at which the base moved unasked, other than by coasting to a stop."""
+    """The scans at which the base moved unasked, other than by coasting to a stop.
+
+    A gyro also turns in a robot that is picked up. So a mere turn counts only where the remote is the rule.
+    """
     times, resting = scans.times, at_rest(scans.velocities)
     asked = ~np.isnan(scans.sent) & scans.commands.any(axis=1)
     unasked = ~asked & ~resting & ~np.isnan(scans.velocities[:, 0])
-    driven = np.zeros(len(scans), bool)
+    driven, by_remote = np.zeros(len(scans), bool), unasked.sum() > asked.sum()
     for start, end in np.flatnonzero(np.diff(unasked, prepend=False, append=False)).reshape(-1, 2):
         span = slice(start, end)
         speeds = rates(scans.velocities[span])
         lately = slice(np.searchsorted(times, times[start] - REACTION), start)
         set_off = start > 0 and resting[start - 1] and not asked[lately].any()
         kept_up = (speeds[times[span] > times[start] + REACTION] > KEPT_UP * speeds[0]).any()
-        went = travelled(times[span], scans.velocities[span])[-1] >= LEAST_DISTANCE
+        went = travelled(times[span], scans.velocities[span] * (1, 1, by_remote))[-1] >= LEAST_DISTANCE
         driven[span] = went and (set_off or kept_up)
     return driven

@@ -286,8 +286,14 @@ def test_what_a_remote_drove_is_the_demonstration(sent):
 
 
 def test_a_remote_may_take_over_from_the_teleop():
-    found, _ = pairs(scans(0, 5), commands((0, GO), (2, STOP)), odometry(0, 2, GO), odometry(2, 5, TURN))
-    assert found == held(0, 2, GO) | held(2, 5, TURN)
+    found, _ = pairs(scans(0, 5), commands((0, GO), (2, STOP)), odometry(0, 5, GO))
+    assert found == held(0, 5, GO)
+
+
+def test_a_gyro_that_turns_while_the_robot_is_lifted_gives_no_commands():
+    lifted = odometry(0, 8, lambda time: TURN if 3 <= time < 5 else GO)
+    found, _ = pairs(scans(0, 8), commands((0, GO), (3, STOP), (5, GO)), lifted)
+    assert found == held(0, 3, GO) | held(3, 5, STOP) | held(5, 8, GO)
 
 
 def test_coasting_after_a_stop_is_no_driving():
