@@ -38,11 +38,20 @@ class Link:
 
 
 @dataclass
+class Framed:
+    """A scan in a frame of its own."""
+
+    frame: str
+    scan: Scan
+
+
+@dataclass
 class Raw:
     """Bytes under any type's name."""
 
     kind: str
     data: bytes
+    definition: str = "uint8 data"
 
 
 def room(time, beams=90):
@@ -64,8 +73,13 @@ def drive(seconds=3, start=0, prefix="/", speed=0.3, stamped=False, odometry=Tru
     return messages
 
 
-def write_bag(folder, messages, storage="sqlite3", compression=None, frame="laser", **encoding):
-    """Make `folder` hold the bag, and return it. `storage` is sqlite3, mcap or ros1."""
+def write_bag(
+    folder, messages, storage="sqlite3", compression=None, frame="laser", clock_from=-math.inf, **encoding
+):
+    """Make `folder` hold the bag, and return it. `storage` is sqlite3, mcap or ros1.
+
+    What comes before the second `clock_from` is written at time 0, as by a recorder that has no /clock yet.
+    """
     ros1 = storage == "ros1"
     store = typestore(ros1)
     if ros1:
@@ -89,10 +103,13 @@ def write_bag(folder, messages, storage="sqlite3", compression=None, frame="lase
                 built = ros_message(message, time, frame, ros1)
                 kind, data = built.__msgtype__, serialize(built, built.__msgtype__, **encoding)
             if (topic, kind) not in connections:
-                unknown = {"msgdef": "uint8 data", "md5sum" if ros1 else "rihs01": "0" * 32}
+                unknown = {
+                    "msgdef": getattr(message, "definition", ""),
+                    "md5sum" if ros1 else "rihs01": "0" * 32,
+                }
                 definition = {"typestore": store} if kind in store.types else unknown
                 connections[topic, kind] = writer.add_connection(topic, kind, **definition)
-            writer.write(connections[topic, kind], time, data)
+            writer.write(connections[topic, kind], time * (seconds >= clock_from), data)
     return folder
 
 
@@ -108,6 +125,8 @@ def ros_message(message, time=0, frame="laser", ros1=False):
     def vector(*fields):
         return make("geometry_msgs/Vector3", *fields)
 
+    if isinstance(message, Framed):
+        return ros_message(message.scan, time, message.frame, ros1)
     if isinstance(message, Scan):
         first, step, ranges = message.angle_min, message.angle_increment, np.array(message.ranges, np.float32)
         fields = (

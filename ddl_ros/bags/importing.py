@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ddl_ros.bags import exported
 from ddl_ros.bags.bag import Bag
-from ddl_ros.bags.playback import RUN_STATE, Playback, frame_of
-from ddl_ros.bags.transforms import mount_in
+from ddl_ros.bags.playback import TWIST, Playback
+from ddl_ros.bags.run_states import RUN_STATE
+from ddl_ros.bags.transforms import odometry_in
+from ddl_ros.bags.wire import UNREADABLE, wire_of
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import Demonstration
 from ddl_ros.learning.recording import Recording
@@ -24,6 +27,7 @@ from ddl_ros.perception.topics import (
     absolute,
     candidates,
     choose,
+    listed,
     namespace_of,
 )
 
@@ -39,6 +43,7 @@ class ImportOptions:
     robot: Robot = field(default_factory=Robot)
     environment: str = "real"
     scan: str = ""
+    """One topic, or several with commas between."""
     cmd_vel: str = ""
     odom: str = ""
     """Or "none", to do without."""
@@ -52,38 +57,39 @@ def read_demonstration(
         return exported.read(bag, options.teacher)
     if not options.teacher:
         raise Refusal("say whose driving this is, with --teacher")
-    scan, command, odometry = _choose_topics(bag, options)
-    frame = frame_of(bag, scan)
-    mount = mount_in(bag, scan, frame)
-    topics = [scan, command, odometry, *_run_topics(bag, scan)]
+    scans, command, odometry = _choose_topics(bag, options)
+    topics, total = [*scans, command, odometry, *_run_topics(bag, scans[0])], sum(map(bag.count, scans))
     for as_written in (True, False):
-        playback = Playback(bag, frame, Recording(options.robot, mount))
-        playback.play(bag.messages(topics, as_written), lambda done: progress(done, bag.count(scan)))
+        playback = Playback(bag, scans, Recording(options.robot))
+        playback.play(bag.messages(topics, as_written), lambda done: progress(done, total))
         if playback.in_order:
             break
+    read = f"read {', '.join(scans)} and {command or 'no commands'}"
     try:
         demonstration, summary = playback.recording.finish(
             options.teacher, id=playback.fingerprint(), environment=options.environment, source=bag.name
         )
     except Refusal as refusal:
-        raise Refusal(f"{refusal} (read {scan} and {command}); {bag.contents()}") from None
-    mounting = f"{_in_words(playback.recording.mount)} ({'from' if mount else 'not in'} TF)"
+        raise Refusal(f"{refusal} ({read}); {bag.contents()}") from None
+    unread = [topic for topic in candidates(SCAN, _own(bag, scans[0])) if topic not in scans]
     notes = [
         *summary.notes,
         *(note for part in bag.parts for note in part.notes),
         *playback.notes(),
-        f"read {scan} and {command}, with {odometry or 'no odometry'}",
-        f"lidar: {demonstration.coverage}; {mounting}",
+        f"{read}, with {odometry or 'no odometry'}",
+        *(f"{topic} was not read; --scan takes several, with commas" for topic in unread if not options.scan),
+        f"lidar: {demonstration.coverage}; {'; '.join(_mountings(playback))}",
     ]
     return demonstration, dataclasses.replace(summary, notes=tuple(notes))
 
 
-def _choose_topics(bag: Bag, options: ImportOptions) -> tuple[str, str, str | None]:
+def _choose_topics(bag: Bag, options: ImportOptions) -> tuple[list[str], str | None, str | None]:
     if not bag.topics:
         raise Refusal("the bag holds no messages")
-    scan = _topic(bag, SCAN, options.scan, "--scan", beside=options.cmd_vel)
-    if not scan:
+    chosen = (_topic(bag, SCAN, given, "--scan", beside=options.cmd_vel) for given in listed(options.scan))
+    if not (scans := list(dict.fromkeys(filter(None, chosen)))):
         raise Refusal(f"the bag holds no sensor_msgs/LaserScan messages; {bag.contents()}")
+    scan = scans[0]
     command = _topic(bag, COMMAND, options.cmd_vel, "--cmd-vel", beside=scan)
     steering = [name for name, types in bag.topics.items() if any("Ackermann" in kind for kind in types)]
     # On a car, a twist by any name but a command's is a measurement.
@@ -92,22 +98,40 @@ def _choose_topics(bag: Bag, options: ImportOptions) -> tuple[str, str, str | No
             f"the commands on {', '.join(steering)} are Ackermann steering, and only differential and "
             f"holonomic bases, driven by Twist or TwistStamped, can be taught; {bag.contents()}"
         )
-    if not command:
-        raise Refusal(f"the bag holds no Twist or TwistStamped commands; {bag.contents()}")
-    odometry = None if options.odom == "none" else _topic(bag, ODOMETRY, options.odom, "--odom", beside=scan)
-    return scan, command, odometry
+    odometry = None
+    if options.odom != "none":
+        odometry = _topic(bag, ODOMETRY, options.odom, "--odom", beside=scan) or odometry_in(bag, scan)
+    if not command and not odometry:
+        raise Refusal(f"the bag holds no odometry, and no Twist or TwistStamped commands; {bag.contents()}")
+    if command and not (odometry or options.cmd_vel or _moves(bag, command)):
+        own = _own(bag, scan)
+        moving = {topic: own[topic] for topic in candidates(COMMAND, own) if _moves(bag, topic)}
+        command = choose(COMMAND, moving, "--cmd-vel", scan) or command
+    return scans, command, odometry
 
 
 def _topic(bag: Bag, role: Role, given: str, option: str, beside: str) -> str | None:
     if not given:
-        # What lies beside another robot's lidar is that robot's.
-        others = {namespace_of(topic) for topic in candidates(SCAN, bag.topics) if role is not SCAN}
-        foreign = tuple(namespace for namespace in others if not beside.startswith(namespace))
-        own = {topic: types for topic, types in bag.topics.items() if not topic.startswith(foreign)}
-        return choose(role, own, option, beside)
+        return choose(role, bag.topics if role is SCAN else _own(bag, beside), option, beside)
     if absolute(given) not in candidates(role, bag.topics):
         raise Refusal(f"{option}: the bag holds no {role.noun} messages on {given}; {bag.contents()}")
     return absolute(given)
+
+
+def _own(bag: Bag, scan_topic: str) -> dict[str, set[str]]:
+    """The topics that may be this lidar's robot's. What lies beside another robot's lidar is that robot's."""
+    others = {namespace_of(topic) for topic in candidates(SCAN, bag.topics)}
+    foreign = tuple(namespace for namespace in others if not scan_topic.startswith(namespace))
+    return {topic: types for topic, types in bag.topics.items() if not topic.startswith(foreign)}
+
+
+def _moves(bag: Bag, command_topic: str) -> bool:
+    for connection, _, data in bag.messages([command_topic]):
+        with suppress(*UNREADABLE):
+            wire = wire_of(data, bag.is_ros1)
+            if any(wire.twist(data) if connection.msgtype == TWIST else wire.twist_stamped(data)[0]):
+                return True
+    return False
 
 
 def _run_topics(bag: Bag, scan_topic: str) -> list[str]:
@@ -117,6 +141,19 @@ def _run_topics(bag: Bag, scan_topic: str) -> list[str]:
         for topic, types in bag.topics.items()
         if RUN_STATE in types and scan_topic.startswith(namespace_of(topic.removesuffix("/run")))
     ]
+
+
+def _mountings(playback: Playback) -> Iterator[str]:
+    for source, mount in playback.mounts.items():
+        name = f"'{source.frame}' " * (len(playback.mounts) > 1)
+        if isinstance(mount, Refusal):
+            yield f"left out, as {mount}"
+        elif mount:
+            yield f"{name}{_in_words(mount)} (from TF)"
+        elif playback.joiner.mount():
+            yield f"{name}not in TF"
+        else:
+            yield f"{name}{_in_words(playback.recording.robot.mount)} (not in TF)"
 
 
 def _in_words(mount: Mount) -> str:

@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import math
 import struct
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+
+from rosbags.interfaces import Connection
 
 from ddl_ros.bags.bag import Bag
+from ddl_ros.bags.before_clock import retimed
+from ddl_ros.bags.run_states import RUN_STATE, is_running
 from ddl_ros.bags.storage import Message
-from ddl_ros.bags.wire import UNREADABLE, Wire, wire_of
+from ddl_ros.bags.transforms import TF_TYPES, mount_in, transforms_of
+from ddl_ros.bags.wire import UNREADABLE, wire_of
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.recording import CLOCK_JUMP, Recording
-from ddl_ros.perception.topics import COMMAND, ODOMETRY, SCAN
+from ddl_ros.perception.joining import Joiner, Source
+from ddl_ros.perception.odometry import NO_TWIST
+from ddl_ros.perception.robot import Mount
+from ddl_ros.perception.tf_odometry import TfOdometry
+from ddl_ros.perception.topics import COMMAND, ODOMETRY, SCAN, absolute, namespace_of
 
-RUN_STATE = "ddl_ros/msg/RunState"
 (LASER_SCAN,), (TWIST, TWIST_STAMPED), (ODOM,) = SCAN.types, COMMAND.types, ODOMETRY.types
 SPLICE = 10.0  # s of gap that stand in for a jump back of the clock
 PROGRESS_STEP = 500  # scans
 FINGERPRINT_STEP = 32  # scans; noise makes any one of them unique, and hashing all would be slow
 _packed = struct.Struct("<3d").pack
-
-
-def frame_of(bag: Bag, scan_topic: str) -> str:
-    """The lidar's frame, by the first scan that can be read."""
-    for _, _, data in bag.messages([scan_topic]):
-        with suppress(*UNREADABLE):
-            return wire_of(data, bag.is_ros1).scan(data)[2]
-    return ""
+_absolute = functools.lru_cache(absolute)
 
 
 class Playback:
-    """One pass through a bag, for the lidar in `frame`."""
+    """One pass through a bag, for the lidars on `scan_topics`."""
 
-    def __init__(self, bag: Bag, frame: str, recording: Recording) -> None:
-        self.recording, self._bag, self._frame = recording, bag, frame
+    def __init__(self, bag: Bag, scan_topics: Sequence[str], recording: Recording) -> None:
+        self.recording, self._bag = recording, bag
+        self.mounts: dict[Source, Mount | Refusal | None] = {}
+        """What TF says of each lidar."""
+        self.joiner = Joiner(scan_topics, self._placed)
+        self._tf = TfOdometry(namespace_of(scan_topics[0]))
         self._scan_hash, self._command_hash = hashlib.sha256(), hashlib.sha256()
         self._scans = self._unreadable = self._jumps = self._scan_jumps = 0
 
@@ -46,7 +51,7 @@ class Playback:
 
     def play(self, messages: Iterable[Message], progress: Callable[[int], object]) -> None:
         """`progress` is told the number of scans so far. Where the clock jumps back, a gap is left."""
-        start, ros1 = self._bag.parts[0].start, self._bag.is_ros1
+        start = self._bag.parts[0].start
         latest, last_scan, shift = -math.inf, -math.inf, 0.0
         takers = {
             LASER_SCAN: self._add_scan,
@@ -54,8 +59,9 @@ class Playback:
             TWIST_STAMPED: self._add_twist_stamped,
             ODOM: self._add_odometry,
             RUN_STATE: self._add_run_state,
+            **dict.fromkeys(TF_TYPES, self._add_transforms),
         }
-        for connection, nanoseconds, data in messages:
+        for connection, nanoseconds, data in retimed(messages, self._bag.is_ros1):
             time, kind = (nanoseconds - start) / 1e9, connection.msgtype
             if time > latest:
                 latest = time
@@ -69,7 +75,7 @@ class Playback:
                     progress(self._scans)
             try:
                 if take := takers.get(kind):
-                    take(time + shift, wire_of(data, ros1), data)
+                    take(time + shift, connection, data)
             except UNREADABLE as flaw:
                 self._add_unreadable(kind, time + shift, flaw)
 
@@ -85,28 +91,42 @@ class Playback:
         }
         return [f"{what}: {count}" for what, count in counts.items() if count]
 
-    def _add_scan(self, arrival: float, wire: Wire, data: bytes) -> None:
-        scan, stamp, frame = wire.scan(data)
-        if frame != self._frame:
-            raise Refusal(f"from a second lidar, in frame {frame!r}")
-        self.recording.add_scan(arrival, scan, stamp)
+    def _placed(self, source: Source) -> Mount | None:
+        if source not in self.mounts:
+            try:
+                self.mounts[source] = mount_in(self._bag, *source)
+            except Refusal as refusal:
+                self.mounts[source] = refusal
+        if isinstance(mount := self.mounts[source], Refusal):
+            raise Refusal(str(mount))
+        return mount
+
+    def _add_scan(self, arrival: float, connection: Connection, data: bytes) -> None:
+        scan, stamp, frame = wire_of(data, self._bag.is_ros1).scan(data)
         if self._scans % FINGERPRINT_STEP == 1:
             self._scan_hash.update(scan.ranges.astype("<f4").data)
+        if due := self.joiner.add(Source(_absolute(connection.topic), frame), scan, arrival):
+            self.recording.mount = self.joiner.mount() or self.recording.robot.mount
+            self.recording.add_scan(arrival, due, stamp)
 
-    def _add_twist(self, arrival: float, wire: Wire, data: bytes) -> None:
-        self.recording.add_command(arrival, command := wire.twist(data))
+    def _add_twist(self, arrival: float, _: Connection, data: bytes) -> None:
+        self.recording.add_command(arrival, command := wire_of(data, self._bag.is_ros1).twist(data))
         self._command_hash.update(_packed(*command))
 
-    def _add_twist_stamped(self, arrival: float, wire: Wire, data: bytes) -> None:
-        command, stamp = wire.twist_stamped(data)
+    def _add_twist_stamped(self, arrival: float, _: Connection, data: bytes) -> None:
+        command, stamp = wire_of(data, self._bag.is_ros1).twist_stamped(data)
         self.recording.add_command(arrival, command, stamp)
         self._command_hash.update(_packed(*command))
 
-    def _add_odometry(self, arrival: float, wire: Wire, data: bytes) -> None:
-        self.recording.add_odometry(arrival, *wire.odometry(data))
+    def _add_odometry(self, arrival: float, _: Connection, data: bytes) -> None:
+        self.recording.add_odometry(arrival, *wire_of(data, self._bag.is_ros1).odometry(data))
 
-    def _add_run_state(self, arrival: float, wire: Wire, data: bytes) -> None:
-        self.recording.add_run_state(arrival, wire.first_flag(data))
+    def _add_transforms(self, arrival: float, _: Connection, data: bytes) -> None:
+        for pose, stamp in self._tf.poses(transforms_of(data, self._bag.is_ros1)):
+            self.recording.add_odometry(arrival, NO_TWIST, pose, stamp)
+
+    def _add_run_state(self, arrival: float, connection: Connection, data: bytes) -> None:
+        self.recording.add_run_state(arrival, is_running(connection, data))
 
     def _add_unreadable(self, kind: str, arrival: float, flaw: Exception) -> None:
         if kind == LASER_SCAN:

@@ -1,4 +1,4 @@
-"""The lidar's mounting, from a bag's TF topics."""
+"""The lidars' mountings and the base's odometry, from a bag's TF topics."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from rosbags.typesys.store import Typestore
 from ddl_ros.bags.bag import Bag
 from ddl_ros.perception.frames import Frames, is_base_frame
 from ddl_ros.perception.robot import Mount
+from ddl_ros.perception.tf_odometry import TfOdometry
 from ddl_ros.perception.topics import namespace_of
 
 TF_MESSAGE = "tf2_msgs/msg/TFMessage"
@@ -26,16 +27,26 @@ def mount_in(bag: Bag, scan_topic: str, frame: str) -> Mount | None:
         return None
     frames = Frames()
     for _, _, data in bag.messages(_topics(bag, scan_topic, "tf_static")):
-        frames.add(_transforms(data, bag.is_ros1))
-    mount, first = frames.mount(frame), None
+        frames.add(transforms_of(data, bag.is_ros1))
+    mount, first = frames.mount(frame), 0
     if mount:
         return mount
     for _, time, data in bag.messages(_topics(bag, scan_topic, "tf")):
-        first = time if first is None else first
+        first = first or time  # what came before the first /clock has time 0
         if time > first + REPEAT:
             break
-        frames.add(_transforms(data, bag.is_ros1))
+        frames.add(transforms_of(data, bag.is_ros1))
     return frames.mount(frame)
+
+
+def odometry_in(bag: Bag, scan_topic: str) -> str | None:
+    """The `tf` topic that has the odometry of this lidar's robot, if any."""
+    for topic in sorted(_topics(bag, scan_topic, "tf"), key=len, reverse=True):
+        odometry = TfOdometry(namespace_of(scan_topic))
+        for _, _, data in bag.messages([topic]):
+            if any(odometry.poses(transforms_of(data, bag.is_ros1))):
+                return topic
+    return None
 
 
 @functools.cache
@@ -54,7 +65,8 @@ def _topics(bag: Bag, scan_topic: str, name: str) -> list[str]:
     return own or (named if len(named) == 1 else [])
 
 
-def _transforms(data: bytes, ros1: bool) -> Any:
+def transforms_of(data: bytes, ros1: bool) -> Any:
+    """Those of one message; none if it cannot be read."""
     store = typestore(ros1)
     with suppress(SerdeError):
         message: Any = (store.deserialize_ros1 if ros1 else store.deserialize_cdr)(data, TF_MESSAGE)

@@ -48,20 +48,14 @@ class Wire:
         seconds, nanoseconds, length = self._header(data)
         return self._twist(data, self._doubles_after(16 + length)), seconds + nanoseconds / 1e9
 
-    def odometry(self, data: bytes, posed: bool = False) -> tuple[Velocity, Pose | None, float]:
-        """The twist of an `Odometry`, its pose if `posed` or where the twist is empty, and its stamp."""
+    def odometry(self, data: bytes) -> tuple[Velocity, Pose, float]:
+        """The twist of an `Odometry`, its pose and its stamp."""
         seconds, nanoseconds, length = self._header(data)
         child = 16 + length + (-length % 4 if self._aligned else 0)
         start = self._doubles_after(child + 4 + self._length(data, child)[0])
-        twist, pose = self._twist(data, start + POSE_WITH_COVARIANCE), None
-        if posed or not any(twist):
-            x, y, *orientation = self._pose(data, start)
-            pose = (x, y, yaw_of(*orientation))
-        return twist, pose, seconds + nanoseconds / 1e9
-
-    def first_flag(self, data: bytes) -> bool:
-        """The first field of a message that begins with a `bool`."""
-        return bool(data[4 * self._aligned])
+        twist = self._twist(data, start + POSE_WITH_COVARIANCE)
+        x, y, *orientation = self._pose(data, start)
+        return twist, (x, y, yaw_of(*orientation)), seconds + nanoseconds / 1e9
 
     def _doubles_after(self, end: int) -> int:
         return end + (4 - end) % 8 if self._aligned else end

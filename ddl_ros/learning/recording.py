@@ -154,6 +154,7 @@ class Recording:
             | pairing.during_runs(every.sent, runs),
             "before the first command": np.isnan(every.sent),
             "no valid reading": self._scans.blind()[every.scans],
+            "a part of the sweep was missing": self._scans.partial()[every.scans],
             "the clock stood still": stood_still(every.times, every.stamps),
             "the command was not finite": ~np.isfinite(every.commands).all(axis=1),
             "no command since a gap": orphaned & ~pairing.obeyed(every.commands, every.velocities),
@@ -173,6 +174,8 @@ class Recording:
     def _require_scans(self) -> None:
         if not len(self):
             raise Refusal(f"every scan was malformed: {self._flaw}" if self._flaw else "no scan arrived")
+        if self._malformed > 9 * len(self):
+            raise Refusal(f"nearly every scan was malformed: {self._flaw}")
 
     def _require_a_change_of_view(self, odometry: Series, orders: Series) -> None:
         """Odometry that never moves is either out of order or right, and the scans tell which."""

@@ -15,6 +15,7 @@ from ddl_ros.nodes.endpoints import FORCED_TYPES, Endpoint, Graph, command_type,
 from ddl_ros.nodes.liveness import IN_STEP
 from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.perception.footprint import Footprint
+from ddl_ros.perception.joining import Source
 from ddl_ros.perception.own_parts import SKIN, fixed_returns
 from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.topics import COMMAND, ODOMETRY, SCAN, Role, candidates
@@ -73,12 +74,15 @@ class Examination:
     """How far each scan's stamp was behind /clock, or else behind this machine's clock."""
     frame: str = ""
     mount: Mount | Refusal | None = None
+    """That goes with `scans`."""
+    lidars: dict[Source, Mount | Refusal | None] = field(default_factory=dict)
+    """Each lidar or echo that was heard, with its own mounting."""
 
 
 def diagnose(seen: Examination) -> list[Finding]:
     findings = [*_lidar(seen)]
     if seen.scans:
-        findings += [_mounting(seen), *_own_parts(seen)]
+        findings += [*_mountings(seen), *_own_parts(seen)]
     return [*findings, _odometry(seen), _base(seen), *_teleop(seen), _contacts(seen), *_clock(seen)]
 
 
@@ -89,21 +93,23 @@ def _mount(seen: Examination) -> Mount:
 def _lidar(seen: Examination) -> Iterator[Finding]:
     topic = seen.scan
     if seen.scan_flaw:
-        yield Finding(NOTE if seen.scans else FIX, "scan", f"{topic.name} sends bad scans: {seen.scan_flaw}")
+        grade = NOTE if len(seen.scans) > len(topic.arrivals) / 2 else FIX
+        yield Finding(grade, "scan", f"{topic.name} sends bad scans: {seen.scan_flaw}")
     if not topic.arrivals:
         yield Finding(FIX, "scan", silence_of(topic.name, SCAN.types, "scan", seen.graph))
     if not seen.scans:
         return
-    counts = sorted({len(scan.ranges) for scan in seen.scans})
+    counts = sorted({len(scan.ranges) for scan in seen.scans[1:] or seen.scans})
     beams = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
     coverage = coverage_of(seen.scans[-1], _mount(seen))
     blind = np.isnan(view_of(seen.scans[-1], _mount(seen)))[coverage.bins].mean()
     yield Finding(OK, "scan", f"{topic}, {beams} beams, {coverage}; {blind:.0%} without a valid reading")
     if blind > MOSTLY_BLIND:
         yield Finding(NOTE, "scan", "the guard slows to guard.blind_speed toward where there is no reading")
-    if len(topic.publishers) > 1:
+    if len(topic.publishers) > max(1, len(seen.lidars)):
         nodes = " and ".join(end.node for end in topic.publishers)
-        yield Finding(FIX, "scan", f"{nodes} all publish on {topic.name}; give each lidar its own topic")
+        advice = "give each lidar its own frame or its own topic"
+        yield Finding(FIX, "scan", f"{nodes} all publish on {topic.name}, but cannot be told apart; {advice}")
     gap = float(np.diff(topic.arrivals).max(initial=0))
     if topic.rate < LEAST_RATE:
         yield Finding(NOTE, "scan", f"under {LEAST_RATE:g} Hz the robot reacts late; drive slowly")
@@ -112,15 +118,28 @@ def _lidar(seen: Examination) -> Iterator[Finding]:
         yield Finding(FIX, "scan", f"a gap of {gap:.2f} s between scans would end a run; {advice}")
 
 
-def _mounting(seen: Examination) -> Finding:
-    if isinstance(seen.mount, Refusal):
-        return Finding(FIX, "mounting", str(seen.mount))
-    mount = _mount(seen)
+def _mountings(seen: Examination) -> Iterator[Finding]:
+    if not seen.lidars:
+        yield _mounting(seen.frame, seen.mount, seen.settings.robot.mount)
+        return
+    for (_, frame), mount in seen.lidars.items():
+        if isinstance(mount, Refusal) and len(seen.lidars) > 1:
+            yield Finding(NOTE, "mounting", f"{mount}, and is left out")
+        elif not mount and seen.mount:
+            yield Finding(NOTE, "mounting", f"tf_static does not link '{frame}' to base_link")
+        else:
+            yield _mounting(frame, mount, seen.settings.robot.mount)
+
+
+def _mounting(frame: str, placed: Mount | Refusal | None, usual: Mount) -> Finding:
+    if isinstance(placed, Refusal):
+        return Finding(FIX, "mounting", str(placed))
+    mount = placed or usual
     words = f"{mount.x:+.3f} m ahead, {mount.y:+.3f} m left, turned {math.degrees(mount.yaw):.0f} degrees"
     words += ", upside down" * mount.upside_down
-    if seen.mount:
-        return Finding(OK, "mounting", f"from TF: '{seen.frame}' is {words}")
-    unknown = f"tf_static does not link '{seen.frame}' to base_link"
+    if placed:
+        return Finding(OK, "mounting", f"from TF: '{frame}' is {words}")
+    unknown = f"tf_static does not link '{frame}' to base_link"
     return Finding(NOTE, "mounting", f"{unknown}, so robot.mount holds: {words}. Set it if that is wrong")
 
 
@@ -195,6 +214,8 @@ def _contacts(seen: Examination) -> Finding:
     kinds = tuple(kind for kind in TOUCHING if not kind.startswith("std_msgs/"))
     similar = candidates(Role("bumper", kinds, ()), seen.graph)
     advice = f"; to use {' or '.join(similar)}, give bumper:={similar[0]}" if similar else ""
+    if not similar and seen.settings.robot.model == "turtlebot4":
+        advice = "; on Jazzy, uncomment hazard_detection in turtlebot4_bringup's republisher.yaml"
     return Finding(NOTE, "contacts", f"no bumper was found, so contacts are estimated from the scan{advice}")
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.srv import GetParameters, ListParameters
@@ -17,6 +18,8 @@ from ddl_ros.nodes.parameters import plain_value
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
 from ddl_ros.nodes.settings import parse_parameters
 from ddl_ros.nodes.surroundings import published_topics, publishers, seconds, spin_for, subscribers
+from ddl_ros.perception.robot import Mount
+from ddl_ros.perception.topics import listed
 from ddl_ros.perception.view import Scan
 
 DISCOVERY = 3.5  # s
@@ -32,11 +35,13 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
     parameters = {**running, **given}
     settings = parse_parameters(parameters)
     topics = settings.topics
-    names = (topics.scan, topics.odom, topics.cmd_vel, topics.teleop or topics.cmd_vel)
+    lidars = listed(topics.scan)
+    names = (lidars[0], topics.odom, topics.cmd_vel, topics.teleop or topics.cmd_vel)
     # Taken before this node subscribes to anything.
     scan, odom, cmd_vel, teleop = (
         Topic(node.resolve_topic_name(n), publishers(node, n), subscribers(node, n)) for n in names
     )
+    scan.publishers += [end for name in lidars[1:] for end in publishers(node, name)]
     seen = Examination(
         settings, parameters.get("use_sim_time"), scan, odom, cmd_vel, teleop, published_topics(node)
     )
@@ -56,18 +61,27 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
 
     node.create_subscription(Clock, "/clock", lambda m: seen.clock.append(seconds(m.clock)), sensor_qos(1))
     lidar = LidarTopic(node, topics, on_scan, depth=10)
-    OdometryTopic(node, topics, lambda *_: seen.odom.arrivals.append(time.monotonic()), 10).wanted = True
+    odometry = OdometryTopic(node, topics, lambda *_: seen.odom.arrivals.append(time.monotonic()), 10)
+    odometry.wanted = True
     if seen.teleop.publishers:
         CommandTopics(node, topics, sends=False, on_teleop=on_teleop)
     bumper = BumperTopic(node, topics, lidar.time)
     bumper.survey()
     spin_for(client.node, duration)
     seen.bumper, seen.bumper_flaw = bumper.found, bumper.flaw
-    try:
-        seen.mount = lidar.mount()
-    except Refusal as refusal:
-        seen.mount = refusal
+    seen.scan.name = lidar.name if seen.scan.arrivals else (lidar.joiner.unheard or lidar.names)[0]
+    if seen.odom.arrivals and not odometry.has_messages:
+        seen.odom.name, seen.odom.publishers = odometry.tf.name, publishers(node, odometry.tf.name)
+    seen.mount = _or_refusal(lidar.mount)
+    seen.lidars = {source: _or_refusal(partial(lidar.placed, source)) for source in lidar.joiner.sources}
     return seen
+
+
+def _or_refusal(find: Callable[[], Mount | None]) -> Mount | Refusal | None:
+    try:
+        return find()
+    except Refusal as refusal:
+        return refusal
 
 
 def _executor_parameters(client: Client) -> dict[str, Any]:

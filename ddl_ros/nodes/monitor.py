@@ -40,7 +40,7 @@ class Monitor(Node):
         diagnosed, drawn = self._diagnostics.get_subscription_count(), self._markers.get_subscription_count()
         if diagnosed or drawn:
             self._watch = self._watch or Watch(self, self._settings)
-            self._watch.bumper.survey()
+            self._watch.survey()
         elif self._watch:
             self._watch = None
             for subscription in list(self.subscriptions):

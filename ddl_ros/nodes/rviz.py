@@ -9,6 +9,7 @@ from ddl_ros.nodes.child import has_display, ros_program
 from ddl_ros.nodes.process import NodeProcess
 from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.paths import share_folder
+from ddl_ros.perception.topics import listed
 
 
 def rviz_command(settings: NodeSettings, namespace: str = "") -> list[str]:
@@ -19,7 +20,7 @@ def rviz_command(settings: NodeSettings, namespace: str = "") -> list[str]:
     if not has_display():
         raise Refusal("rviz:=true needs a display, and there is none here")
     simulated = settings.environment != "real"
-    remappings = {"scan": settings.topics.scan}
+    remappings = {"scan": listed(settings.topics.scan)[0]}
     if simulated:  # our simulators keep their transforms in the namespace
         remappings |= {"/tf": "tf", "/tf_static": "tf_static"}
     node = NodeProcess("", {"use_sim_time": simulated}, remappings, namespace)

@@ -6,7 +6,7 @@ import functools
 import importlib
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -23,16 +23,26 @@ from ddl_ros.nodes.dispatcher import take
 from ddl_ros.nodes.endpoints import silence_of
 from ddl_ros.nodes.liveness import ScanRhythm
 from ddl_ros.nodes.robot_settings import Topics
-from ddl_ros.nodes.surroundings import age_of, instant, published_topics, publishers
+from ddl_ros.nodes.surroundings import (
+    SURVEY_PERIOD,
+    age_of,
+    instant,
+    published_topics,
+    publishers,
+    wall_timer,
+)
+from ddl_ros.nodes.tf_topic import TfTopic
 from ddl_ros.perception.frames import Frames
-from ddl_ros.perception.odometry import Pose, Velocity
+from ddl_ros.perception.joining import Joiner, Source
+from ddl_ros.perception.odometry import NO_TWIST, Pose, Velocity
 from ddl_ros.perception.robot import Mount
-from ddl_ros.perception.topics import SCAN
+from ddl_ros.perception.topics import SCAN, listed
 from ddl_ros.perception.view import Scan
 
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
 SILENT = 1.0  # s without a scan after which the lidar counts as silent
+PARTS = 64  # messages that one sweep can come in, all at once
 
 
 def sensor_qos(depth: int) -> QoSProfile:
@@ -46,12 +56,14 @@ class SensorTopic(ReentrantCallbackGroup):
     Messages are read as bytes, since building a whole one takes longer than choosing a command.
     """
 
-    def __init__(self, node: Node, kind: Any, name: str, depth: int, wanted: bool) -> None:
+    def __init__(self, node: Node, kind: Any, names: Sequence[str], depth: int, wanted: bool) -> None:
         super().__init__()
         self._wanted = wanted
-        self._subscription = node.create_subscription(
-            kind, name, self._hear, sensor_qos(depth), callback_group=self, raw=True
-        )
+        subscribe = functools.partial(node.create_subscription, callback_group=self, raw=True)
+        self._subscriptions = {
+            name: subscribe(kind, name, functools.partial(self._hear, name), sensor_qos(depth))
+            for name in names
+        }
 
     @property
     def wanted(self) -> bool:
@@ -68,33 +80,36 @@ class SensorTopic(ReentrantCallbackGroup):
 
     def catch_up(self) -> None:
         """Hear the messages that are waiting their turn."""
-        for message in self._waiting():
-            if self._wanted:
-                self._hear(message)
+        waiting = [[(name, data) for data in self._waiting(name)] for name in self._subscriptions]
+        for message in itertools.chain.from_iterable(itertools.zip_longest(*waiting)):
+            if message and self._wanted:
+                self._hear(*message)
 
     def _start_afresh(self) -> None:
-        self._waiting()  # they may be of any age
+        for name in self._subscriptions:
+            self._waiting(name)  # they may be of any age
 
-    def _waiting(self) -> list[Any]:
-        depth = self._subscription.qos_profile.depth
-        return list(itertools.islice(iter(lambda: take(self._subscription), None), depth))
+    def _waiting(self, name: str) -> list[Any]:
+        subscription = self._subscriptions[name]
+        return list(itertools.islice(iter(lambda: take(subscription), None), subscription.qos_profile.depth))
 
-    def _hear(self, data: bytes) -> None:
+    def _hear(self, name: str, data: bytes) -> None:
         raise NotImplementedError
 
 
 class LidarTopic(SensorTopic):
     """Scans, when they came, and where TF says that the lidar is. `depth` scans may wait their turn.
 
-    `on_scan` is told each scan, or what is wrong with it.
+    `on_scan` is told each scan, or what is wrong with it. Several lidars, echoes or segments come as one.
     """
 
     def __init__(
         self, node: Node, topics: Topics, on_scan: Callable[[Scan | Refusal], None], depth: int
     ) -> None:
-        self._node, self._on_scan = node, on_scan
-        self.name: str = node.resolve_topic_name(topics.scan)
-        self.rhythm = ScanRhythm()
+        self._node, self._on_scan, self._newest_only = node, on_scan, depth == 1
+        self.names: list[str] = [node.resolve_topic_name(name) for name in listed(topics.scan)]
+        self.name = " and ".join(self.names)
+        self.rhythm, self.joiner = ScanRhythm(), Joiner(self.names, self.placed)
         self.arrival, self.age, self.stamp, self.frame = instant(node), 0.0, 0.0, ""
         self._mounts: dict[str, Mount | None] = {}
         # The namespace's own tree comes first: the global one may be another robot's.
@@ -103,7 +118,7 @@ class LidarTopic(SensorTopic):
         )
         for name in self._trees:
             node.create_subscription(TFMessage, name, functools.partial(self._on_transforms, name), STATIC)
-        super().__init__(node, LaserScan, topics.scan, depth, wanted=True)
+        super().__init__(node, LaserScan, self.names, depth + PARTS, wanted=True)
 
     def time(self) -> float:
         """Now, for pairing and driving. In a fast simulation /clock strays from the scan in hand."""
@@ -112,15 +127,23 @@ class LidarTopic(SensorTopic):
         return self.stamp if self.stamp and abs(self.age) < SAME_CLOCK else instant(self._node).robot
 
     def mount(self) -> Mount | None:
-        """The mounting of the lidar that sent the latest scan, if TF knows it."""
-        if self.frame not in self._mounts:
-            found = (tree.mount(self.frame) for tree in self._trees.values() if tree)
-            self._mounts = {self.frame: next(filter(None, found), None)}
-        return self._mounts[self.frame]
+        """The mounting that goes with the latest scan, if TF knows it."""
+        return self.joiner.mount()
+
+    def placed(self, source: Source) -> Mount | None:
+        """One lidar's own mounting, if TF knows it."""
+        if source.frame not in self._mounts:
+            found = (tree.mount(source.frame) for tree in self._trees.values() if tree)
+            if len(self._mounts) > PARTS:
+                self._mounts.clear()
+            self._mounts[source.frame] = next(filter(None, found), None)
+        return self._mounts[source.frame]
 
     def awaits_transforms(self) -> bool:
-        """Whether someone publishes static transforms that have not arrived yet."""
-        return any(tree is None and self._node.count_publishers(name) for name, tree in self._trees.items())
+        """Whether someone publishes static transforms, or a further lidar's scans, that have not come yet."""
+        count = self._node.count_publishers
+        unheard = sum(map(count, self.names)) > len(self.joiner.sources) > 0
+        return unheard or any(tree is None and count(name) for name, tree in self._trees.items())
 
     def is_silent(self) -> bool:
         silence = time.monotonic() - self.arrival.wall
@@ -128,24 +151,33 @@ class LidarTopic(SensorTopic):
 
     def silence(self) -> str:
         """Why no scan may be coming, and where else there are some."""
-        return silence_of(self.name, SCAN.types, "scan", published_topics(self._node))
+        name = (self.joiner.unheard or self.names)[0]
+        return silence_of(name, SCAN.types, "scan", published_topics(self._node))
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
-        self.rhythm, self.stamp = ScanRhythm(), 0.0
+        self.rhythm, self.stamp, self.joiner = ScanRhythm(), 0.0, Joiner(self.names, self.placed)
 
-    def _hear(self, data: bytes) -> None:
-        self.arrival = instant(self._node)
-        scan: Scan | Refusal
+    def _hear(self, name: str, data: bytes) -> None:
+        # No part of a sweep may be lost, so the queue is deep, and scans are passed over only once joined.
+        arrival, messages = instant(self._node), [data, *(self._waiting(name) if self._newest_only else ())]
+        if due := [heard for each in messages if (heard := self._join(name, each, arrival.robot))]:
+            scan, self.stamp, self.frame = due[-1]
+            self.arrival = arrival
+            self.age = self.age if isinstance(scan, Refusal) else age_of(self.stamp, self._node)
+            self.rhythm.heard(self.arrival, self.age)
+            self._on_scan(scan)
+
+    def _join(self, name: str, data: bytes, arrival: float) -> tuple[Scan | Refusal, float, str] | None:
+        """The scan or the flaw that is due after this message, if any, with its stamp and frame."""
         try:
-            scan, self.stamp, self.frame = wire_of(data).scan(data)
-            self.age = age_of(self.stamp, self._node)
+            part, stamp, frame = wire_of(data).scan(data)
+            scan = self.joiner.add(Source(name, frame), part, arrival)
         except Refusal as flaw:
-            scan, self.stamp = flaw, 0.0
+            return flaw, 0.0, self.frame
         except UNREADABLE:
-            scan, self.stamp = Refusal(f"what comes on {self.name} is no LaserScan"), 0.0
-        self.rhythm.heard(self.arrival, self.age)
-        self._on_scan(scan)
+            return Refusal(f"what comes on {name} is no LaserScan"), 0.0, self.frame
+        return (scan, stamp, frame) if scan else None
 
     def _on_transforms(self, name: str, message: TFMessage) -> None:
         tree = self._trees[name] = self._trees[name] or Frames()
@@ -154,19 +186,40 @@ class LidarTopic(SensorTopic):
 
 
 class OdometryTopic(SensorTopic):
+    """The base's Odometry, or else its pose on `tf`, with a twist of zero."""
+
     def __init__(
         self, node: Node, topics: Topics, on_reading: Callable[[Velocity, Pose, float], None], depth: int
     ) -> None:
-        super().__init__(node, Odometry, topics.odom, depth, wanted=False)
-        self._on_reading = on_reading
+        super().__init__(node, Odometry, [topics.odom], depth, wanted=False)
+        self._node, self._name, self._on_reading = node, topics.odom, on_reading
+        self.tf = TfTopic(node, self._on_pose)
+        self.has_messages = False
+        """Whether an Odometry has come since it was wanted."""
+        self._surveys = wall_timer(node, SURVEY_PERIOD / 2, self._survey, running=False)
 
-    def _hear(self, data: bytes) -> None:
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self.has_messages = False
+        self.tf.listen(self._wanted and not self._node.count_publishers(self._name))
+        (self._surveys.reset if self._wanted else self._surveys.cancel)()
+
+    def _survey(self) -> None:
+        self.tf.listen(not self.has_messages)
+        if self.has_messages:
+            self._surveys.cancel()
+
+    def _hear(self, name: str, data: bytes) -> None:
         try:
-            velocity, pose, stamp = wire_of(data).odometry(data, posed=True)
+            reading = wire_of(data).odometry(data)
         except UNREADABLE:
             return
-        assert pose
-        self._on_reading(velocity, pose, stamp)
+        self.has_messages = True
+        self._on_reading(*reading)
+
+    def _on_pose(self, pose: Pose, stamp: float) -> None:
+        if not self.has_messages:
+            self._on_reading(NO_TWIST, pose, stamp)
 
 
 class BumperTopic:

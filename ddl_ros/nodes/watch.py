@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,9 +23,10 @@ from ddl_ros.nodes.health import Health, Level, Pulse
 from ddl_ros.nodes.sensor_topics import BumperTopic, sensor_qos
 from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.nodes.surroundings import published_topics
+from ddl_ros.nodes.tf_topic import TfTopic
 from ddl_ros.nodes.trail import Trail
 from ddl_ros.paths import knowledge_path
-from ddl_ros.perception.topics import ODOMETRY, SCAN
+from ddl_ros.perception.topics import ODOMETRY, SCAN, listed
 from ddl_ros.store.database import read_summary
 
 
@@ -35,13 +37,15 @@ class Watch:
         self.colours: dict[str, str] = {}
         self.frames = ("odom", "base_link")
         self.bumper = BumperTopic(node, topics, time.monotonic)
-        self._scans, self._odometry, self._heartbeat, self._statuses = (
-            Pulse(time.monotonic()) for _ in range(4)
-        )
+        self._odometry, self._heartbeat, self._statuses = (Pulse(time.monotonic()) for _ in range(3))
+        self._scans = {name: Pulse(time.monotonic()) for name in listed(topics.scan)}
+        self._tf, self._has_odometry = TfTopic(node, self._on_pose), False
         self._contents = health.AWAITED
         self._marked = False
 
-        node.create_subscription(LaserScan, topics.scan, self._on_scan, sensor_qos(10), raw=True)
+        for name in self._scans:
+            on_scan = functools.partial(self._on_scan, name)
+            node.create_subscription(LaserScan, name, on_scan, sensor_qos(10), raw=True)
         node.create_subscription(Odometry, topics.odom, self._on_odometry, sensor_qos(10))
         node.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         node.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
@@ -52,11 +56,19 @@ class Watch:
         else:
             self._read(knowledge_path(settings.knowledge, settings.environment))
 
+    def survey(self) -> None:
+        self.bumper.survey()
+        self._tf.listen(not self._has_odometry)
+
     def health(self) -> dict[str, Health]:
         now, topics = time.monotonic(), self._settings.topics
+        lidars = [
+            self._sensor(pulse, name, SCAN.types, "scan", Level.ERROR) for name, pulse in self._scans.items()
+        ]
+        odom = self._tf.name if self._tf.link and not self._has_odometry else topics.odom
         return {
-            "lidar": self._sensor(self._scans, topics.scan, SCAN.types, "scan", Level.ERROR),
-            "odometry": self._sensor(self._odometry, topics.odom, ODOMETRY.types, "odom", Level.WARN),
+            "lidar": next((lidar for lidar in lidars if lidar.level == Level.ERROR), lidars[0]),
+            "odometry": self._sensor(self._odometry, odom, ODOMETRY.types, "odom", Level.WARN),
             "bumper": health.bumper_health(self.bumper.found, self.bumper.flaw),
             "knowledge": self._knowledge(now),
             "run": self._run(now),
@@ -94,10 +106,16 @@ class Watch:
             self.run if self._node.count_publishers("ddl/run") else None, self._heartbeat, now
         )
 
-    def _on_scan(self, _: bytes) -> None:
-        self._scans.heard(time.monotonic())
+    def _on_scan(self, name: str, _: bytes) -> None:
+        self._scans[name].heard(time.monotonic())
+
+    def _on_pose(self, *_: object) -> None:
+        if not self._has_odometry:
+            self._odometry.heard(time.monotonic())
+            self.frames = self._tf.link or self.frames
 
     def _on_odometry(self, odometry: Odometry) -> None:
+        self._has_odometry = True
         self._odometry.heard(time.monotonic())
         self.frames = (odometry.header.frame_id or self.frames[0], odometry.child_frame_id or self.frames[1])
 

@@ -12,6 +12,7 @@ Velocity = tuple[float, float, float]
 Pose = tuple[float, float, float]
 """x, y and yaw."""
 
+NO_TWIST: Velocity = (0.0, 0.0, 0.0)
 STALE = 0.5  # s for which a reading stands
 SPEED_STEP = 0.5  # m/s by which noise alone can separate two readings
 TURN_STEP = 2.0  # rad/s, likewise

@@ -31,6 +31,11 @@ def absolute(topic: str) -> str:
     return "/" + topic.strip("/")
 
 
+def listed(topics: str) -> list[str]:
+    """The names in a setting that takes several, with commas between."""
+    return list(dict.fromkeys(filter(None, map(str.strip, topics.split(","))))) or [topics]
+
+
 def namespace_of(topic: str) -> str:
     """The topic's namespace, with a slash at each end."""
     return absolute(topic).rpartition("/")[0] + "/"

@@ -26,6 +26,7 @@ MAX_BEAMS = 20_000
 NEAREST_RANGE = 0.02  # m; drivers that declare range_min = 0 still send error codes below this
 FARTHEST = 1000.0  # m; drivers that declare no range_max still mean no return by a huge one
 FINEST_INCREMENT = 1e-4  # rad
+SLIGHT = 10  # bins; a hole this narrow in what several lidars cover together is only a seam
 _TIE = 0.003  # of a bin; a beam on the edge between two bins goes one way, however its angle was rounded
 _COSINES, _SINES = DIRECTIONS.real.astype(np.float32), DIRECTIONS.imag.astype(np.float32)
 
@@ -39,6 +40,8 @@ class Scan:
     angle_increment: float
     range_min: float
     range_max: float
+    covered: Array | None = None
+    """Set in a scan joined from several: the bins that they cover. Its ranges are a view, under any mount."""
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.ranges) <= MAX_BEAMS:
@@ -59,38 +62,71 @@ class Coverage:
     first: int = 0
     count: int = BINS
     reach: float = 100.0
+    holes: tuple[tuple[int, int], ...] = ()
+    """The first bin and the count of each arc within those that lies between two lidars' spans."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "holes", tuple(map(tuple, self.holes)))  # JSON gives lists
 
     @property
     def bins(self) -> Array:
         """Whether each bin of a view is covered, shape (BINS,)."""
-        return (np.arange(BINS) - self.first) % BINS < self.count
+        bins = _arc(self.first, self.count)
+        for hole in self.holes:
+            bins &= ~_arc(*hole)
+        return bins
 
     def __str__(self) -> str:
-        start = self.first - BINS // 2
-        angles = "all round" if self.count == BINS else f"{start} to {start + self.count - 1} degrees"
-        return f"{angles}, out to {self.reach:.3g} m"
+        angles = "all round" if self.count == BINS else _degrees(self.first, self.count)
+        holes = "".join(f", not {_degrees(*hole)}" for hole in self.holes)
+        return f"{angles}{holes}, out to {self.reach:.3g} m"
+
+
+def _arc(first: int, count: int) -> Array:
+    return (np.arange(BINS) - first) % BINS < count
+
+
+def _degrees(first: int, count: int) -> str:
+    return f"{first - BINS // 2} to {first - BINS // 2 + count - 1} degrees"
 
 
 def coverage_of(scan: Scan, mount: Mount) -> Coverage:
     """The directions and distance that this scan's lidar covers, in the base frame."""
-    covered = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)[0] < len(scan.ranges)
     reach = min(float(scan.range_max), Coverage.reach)
+    if scan.covered is not None:
+        return _joint_coverage(scan.covered, reach)
+    covered = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)[0] < len(scan.ranges)
     if covered.sum() >= BINS - 20:  # spinning lidars start and end each turn a few beams early or late
         return Coverage(reach=reach)
     return Coverage(int(np.argmax(covered & ~np.roll(covered, 1))), int(covered.sum()), reach)
 
 
+def _joint_coverage(covered: Array, reach: float) -> Coverage:
+    """The arc from the end of the widest hole round to its start, less the other holes."""
+    start = int(covered.argmax())
+    edges = np.flatnonzero(np.diff(~np.roll(covered, -start), prepend=False, append=False)).reshape(-1, 2)
+    holes = [((start + a) % BINS, b - a) for a, b in edges.tolist() if b - a > SLIGHT]
+    if not holes:
+        return Coverage(reach=reach)
+    first, count = widest = max(holes, key=lambda hole: hole[1])
+    return Coverage((first + count) % BINS, BINS - count, reach, tuple(sorted(set(holes) - {widest})))
+
+
 def view_of(scan: Scan, mount: Mount) -> Array:
     """The scan as a float32 view, shape (BINS,), with its readings taken as REP 117 defines them."""
+    if scan.covered is not None:
+        return scan.ranges.astype(np.float32)
     layout = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)
     ranges = np.empty(len(scan.ranges) + 1, np.float32)
     ranges[:-1], ranges[-1] = scan.ranges, math.nan
     view = _binned(ranges, layout, *_limits(scan))
-    return _seen_from_base(view[None], mount)[0] if mount.x or mount.y else view
+    return seen_from_base(view[None], mount)[0] if mount.x or mount.y else view
 
 
 def views_of(scans: Sequence[Scan], mount: Mount) -> Array:
     """The views of several scans, shape (n, BINS). A few dozen at a time cost least."""
+    if any(scan.covered is not None for scan in scans):
+        return np.array([view_of(scan, mount) for scan in scans])
     shapes = [(len(scan.ranges), scan.angle_min, scan.angle_increment) for scan in scans]
     ranges = np.full((len(scans), max(shapes)[0] + 1), np.nan, np.float32)
     for row, scan in zip(ranges, scans, strict=True):
@@ -102,7 +138,7 @@ def views_of(scans: Sequence[Scan], mount: Mount) -> Array:
         members = _members(counts, angles, increments, mount)
     nearest, farthest = np.array(list(map(_limits, scans)), np.float32).T[..., None]
     views = _binned(ranges, members + ranges.shape[1] * np.arange(len(scans))[:, None], nearest, farthest)
-    return _seen_from_base(views, mount) if mount.x or mount.y else views
+    return seen_from_base(views, mount) if mount.x or mount.y else views
 
 
 def _limits(scan: Scan) -> tuple[float, float]:
@@ -153,7 +189,7 @@ def _members(counts: Array, angles: Array, increments: Array, mount: Mount) -> A
     return np.array(layers, np.intp)
 
 
-def _seen_from_base(views: Array, mount: Mount) -> Array:
+def seen_from_base(views: Array, mount: Mount) -> Array:
     """Move views' origin from the lidar to the base. Readings without a return keep their direction."""
     returns = np.isfinite(views)
     cells = np.flatnonzero(returns)

@@ -2,10 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from bag_files import Link, Raw, Twist, assert_same_pairs, drive, write_bag
+from bag_files import Framed, Link, Raw, Twist, assert_same_pairs, drive, room, write_bag
 
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.robot import Mount, Robot
+from ddl_ros.perception.view import BIN, Scan
 
 BACKWARDS = [Link("base_link", "laser", quaternion=(0, 0, 1, 0))]
 ACKERMANN = (0.0, "/drive", Raw("ackermann_msgs/msg/AckermannDriveStamped", bytes(40)))
@@ -112,3 +113,69 @@ def test_the_policys_own_driving_is_left_out(bag, read_all):
 def test_a_bag_that_cannot_teach_is_refused_with_the_cause_and_its_topics(bag, read, streams, cause):
     with pytest.raises(Refusal, match=cause):
         read(bag(*streams))
+
+
+def half(distance):
+    return Scan(np.full(180, distance), -math.pi / 2, BIN, 0.1, 10.0)
+
+
+@pytest.mark.parametrize("topics", [("/scan", "/scan"), ("/front", "/rear")])
+def test_a_front_and_a_rear_lidar_give_one_view_each_by_its_own_mounting(bag, read, topics):
+    links = [Link("base_link", "front", x=0.25), Link("base_link", "rear", x=-0.5, quaternion=(0, 0, 1, 0))]
+    front = [(tick / 10, topics[0], Framed("front", half(2))) for tick in range(30)]
+    rear = [(tick / 10 - 0.03, topics[1], Framed("rear", half(3))) for tick in range(30)]
+    path = bag(front, rear, only("/cmd_vel", drive()), [(0, "/tf_static", links)])
+    demonstration = read(path, scan=",".join(topics))
+    assert demonstration.coverage.count == 360 and len(demonstration) >= 28
+    np.testing.assert_allclose(demonstration.views[:, [180, 0]], [(2.25, 3.5)] * len(demonstration))
+
+
+def test_two_lidars_that_tf_does_not_place_are_refused_by_name(bag, read):
+    rear = [(tick / 10 + 0.05, "/scan", Framed("rear", room(tick / 10 + 2))) for tick in range(30)]
+    with pytest.raises(Refusal, match="several lidars, and TF does not link"):
+        read(bag(drive(), rear))
+
+
+def test_segments_are_joined_under_the_robots_mounting_where_tf_has_none(bag, read):
+    segments = [
+        (
+            tick / 10 + part / 120,
+            "/scan",
+            Scan(np.full(30, 1.0 + part), (30 * part - 135) * BIN, BIN, 0.1, 20.0),
+        )
+        for tick in range(30)
+        for part in range(9)
+    ]
+    demonstration = read(bag(segments, only("/cmd_vel", drive())), robot=Robot(mount=Mount(yaw=math.pi / 2)))
+    assert str(demonstration.coverage).startswith("-45 to 224 degrees") and len(demonstration) >= 28
+    assert (np.roll(demonstration.views, -135, axis=1)[:, :270] == np.repeat(np.arange(1, 10), 30)).all()
+
+
+@pytest.mark.parametrize("storage", ["sqlite3", "ros1"])
+def test_odometry_that_is_only_on_tf_is_used(bag, read, storage):
+    links = [
+        (tick / 20, "/tf", [Link("map", "odom", x=tick), Link("odom", "base_footprint", x=0.01 * tick)])
+        for tick in range(-4, 60)
+    ]
+    path = bag(drive(odometry=False), links, storage=storage)
+    np.testing.assert_allclose(read(path).velocities, [(0.2, 0, 0)] * 30, atol=1e-4)
+    assert read(path, odom="none").velocities is None
+
+
+def test_a_bag_without_commands_teaches_what_odometry_shows(bag, read):
+    demonstration = read(bag(only("/scan", drive()), only("/odom", drive())))
+    np.testing.assert_allclose(demonstration.commands[:, 0], [0.3] * 29)
+
+
+def test_without_odometry_the_command_topic_that_moves_is_taken(bag, read):
+    remote = [(time, "/cmd_vel_rc100", twist) for time, _, twist in only("/cmd_vel", drive())]
+    idle = [(time, "/cmd_vel", Twist((0, 0, 0))) for time, _, _ in remote]
+    assert_same_pairs(read(bag(only("/scan", drive()), remote, idle)), read(bag(drive(odometry=False))))
+
+
+def test_a_run_is_recognised_wherever_its_message_has_the_flag(bag, read):
+    def state(running):
+        data = bytes([0, 1, 0, 0, not running, running])
+        return Raw("ddl_ros/msg/RunState", data, "bool evaluation\nbool running")
+
+    assert len(read(bag(drive(6), [(t / 10, "/ddl/run", state(t >= 30)) for t in range(60)]))) == 28

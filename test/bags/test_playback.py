@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from bag_files import Raw, assert_same_pairs, drive, room, ros_message, write_bag
-
-from ddl_ros.bags.transforms import typestore
+from bag_files import assert_same_pairs, drive, write_bag
 
 storages = pytest.mark.parametrize("storage", ["sqlite3", "mcap", "ros1"])
 
@@ -22,10 +20,10 @@ def test_a_bag_that_was_written_topic_by_topic_is_read_in_order_of_time(tmp_path
     assert_same_pairs(read(by_topic), read(write_bag(tmp_path / "clean", drive())))
 
 
-def test_a_second_lidar_on_the_same_topic_is_left_out(tmp_path, read, read_all):
-    rear = ros_message(room(40), frame="rear")
-    rear = Raw(rear.__msgtype__, bytes(typestore().serialize_cdr(rear, rear.__msgtype__)))
-    both = sorted(drive() + [(0.05 + tick / 10, "/scan", rear) for tick in range(30)], key=lambda m: m[0])
-    ((demonstration, summary),) = read_all(write_bag(tmp_path / "both", both))
-    np.testing.assert_array_equal(demonstration.views, read(write_bag(tmp_path / "one", drive())).views)
-    assert summary.dropped == {"malformed (from a second lidar, in frame 'rear')": 30}
+@storages
+@pytest.mark.parametrize("clock_from", [0.005, 1.015, 99])
+def test_what_was_recorded_before_the_first_clock_gets_its_true_time(tmp_path, read, storage, clock_from):
+    late = read(write_bag(tmp_path / "late", drive(), storage, clock_from=clock_from))
+    clean = read(write_bag(tmp_path / "clean", drive()))
+    np.testing.assert_allclose(late.times, clean.times, atol=1e-6)
+    np.testing.assert_array_equal(late.commands, clean.commands)

@@ -23,5 +23,5 @@ def test_the_fields_are_those_that_rosbags_serialized(wire, frame):
     assert header == [12.5, frame]
     assert wire.twist(serialized(Twist(VELOCITY))) == VELOCITY
     assert wire.twist_stamped(serialized(Twist(VELOCITY, stamped=True))) == (VELOCITY, 12.5)
-    assert wire.odometry(serialized(Odometry(VELOCITY))) == (VELOCITY, None, 12.5)
+    assert wire.odometry(serialized(Odometry(VELOCITY))) == (VELOCITY, (0, 0, 0), 12.5)
     assert wire.odometry(serialized(Odometry((0, 0, 0), (1, 2, 3))))[1] == pytest.approx((1, 2, 3))

@@ -42,6 +42,13 @@ def report(**changes):
     return [" ".join(finding) for finding in diagnose(dataclasses.replace(healthy, **changes))]
 
 
+def test_two_lidars_in_frames_of_their_own_are_each_described():
+    lidars = {("/scan", "front"): Mount(x=0.2), ("/scan", "rear"): Mount(yaw=math.pi)}
+    lines = report(scan=Topic("/scan", [LIDAR, LIDAR], [], BEATS), lidars=lidars)
+    assert all(line.startswith("ok") for line in lines)
+    assert "'front' is +0.200 m ahead" in lines[1] and "'rear' is +0.000 m ahead" in lines[2]
+
+
 def test_a_healthy_robot_is_described_with_nothing_to_change():
     assert all(line.startswith("ok") for line in report())
     assert "/scan, best effort, 10.0 Hz, 360 beams, all round" in report()[0]

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("bags", nargs="+", type=Path, metavar="BAG", help="a bag's file or folder, or a folder of bags")
     add("--teacher", metavar="NAME", help="who drove; only bags from `ddl export` know this themselves")
     add_knowledge_option(parser)
-    add("--scan", default="", metavar="TOPIC", help="default: the only or the conventional one")
+    add("--scan", default="", metavar="TOPICS", help="a or a,b (default: the only or the conventional one)")
     add("--cmd-vel", default="", metavar="TOPIC", help="default: the only or the conventional one")
     add("--odom", default="", metavar="TOPIC", help="likewise, or 'none' to do without")
     add("--robot", choices=tuple(MODELS), help="limits and mounting (default: the knowledge file's robot)")
