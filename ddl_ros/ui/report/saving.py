@@ -1,10 +1,10 @@
 """Writing the report to a file."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ddl_ros.errors import Refusal
 from ddl_ros.store.knowledge_file import KnowledgeFile
+from ddl_ros.store.scratch import scratch_folder
 from ddl_ros.ui.report.page import page_of
 
 MARK = b"<title>What the robot has learnt"
@@ -17,8 +17,8 @@ def save_report(knowledge: Path, output: Path) -> None:
             raise Refusal(f"{output} exists and is not a report; choose another name with --output")
         with KnowledgeFile(knowledge) as file:
             output.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(prefix=".unfinished_", dir=output.parent) as folder:
-                draft = Path(folder, "report")
+            with scratch_folder(output.parent) as folder:
+                draft = folder / "report"
                 draft.write_text(page_of(file), encoding="utf-8", errors="replace")
                 draft.replace(output)
     except OSError as error:
