@@ -10,6 +10,8 @@ from ddl_ros.errors import Refusal
 from ddl_ros.learning.knowledge import Receipt
 from ddl_ros.learning.record import MAX_NAME, Critique, Entry
 from ddl_ros.nodes.binding import KnownRun, RateLimit, Runs, Stream, Streams, Submission, bind
+from ddl_ros.nodes.letters import Held, OnDone
+from ddl_ros.store.identity import answers_to
 
 MOST_WAITING = 1000  # critiques that knowledge_base has yet to take
 PATIENCE = 20  # later runs, after which a critique's own is no longer expected to be reported
@@ -37,7 +39,7 @@ class Courier(Protocol):
     @property
     def pending(self) -> int: ...
 
-    def send(self, entry: Entry, on_done: Callable[[Receipt | Refusal], None]) -> object: ...
+    def send(self, entry: Entry, on_done: OnDone, addressee: str) -> object: ...
 
 
 class CritiqueDesk:
@@ -48,6 +50,8 @@ class CritiqueDesk:
         self._courier, self._publish = courier, publish
         self._streams, self._limit = Streams(), RateLimit(rate)
         self._waiting: dict[str, tuple[Critique, int]] = {}
+        self._file = ""
+        self._elsewhere: dict[str, str] = {}  # the files of runs from before the present one was served
 
     def submit(self, submission: Submission, time: float, reply: OnAnswer | None = None) -> None:
         """`reply` gets the first answer. Without it the message came on the topic, and may be a repeat."""
@@ -74,6 +78,10 @@ class CritiqueDesk:
             return
 
         def on_done(result: Receipt | Refusal) -> None:
+            if isinstance(result, Held):
+                text = f"not recorded yet: {result}"
+                answer(Answer(critique.id, critique.teacher, text, run=stream.run.number, pending=True))
+                return
             if isinstance(result, Refusal):
                 stream.critique = None
                 answer(_refused(critique.id, critique.teacher, result))
@@ -85,7 +93,19 @@ class CritiqueDesk:
                 self._ask_again(critique)  # the news of its run overtook this receipt
 
         stream.critique = critique
-        self._courier.send(critique, on_done)
+        self._courier.send(critique, on_done, self._elsewhere.get(critique.run, self._file))
+
+    def file_served(self, identity: str) -> None:
+        """knowledge_base has the file with this identity. A critique goes to the file that its run is for."""
+        before, self._file = self._file, identity
+        if before and before != identity:
+            self._waiting.clear()
+        if not answers_to(identity, before) and (run := self.runs.announced):
+            self._elsewhere.setdefault(run.id, before)
+            self.runs.announced = run if run.running else None
+        self._elsewhere = {
+            run: file for run, file in self._elsewhere.items() if not answers_to(identity, file)
+        }
 
     def run_recorded(self, run: KnownRun | None) -> None:
         """The knowledge file's latest run is now this one, so critiques that waited may have taken effect."""
@@ -105,7 +125,7 @@ class CritiqueDesk:
                 del self._waiting[critique.id]
                 self._publish(_accepted(critique, result))
 
-        self._courier.send(critique, on_done)
+        self._courier.send(critique, on_done, self._file)
 
 
 def _accepted(critique: Critique, receipt: Receipt, remark: str = "") -> Answer:
@@ -120,6 +140,6 @@ def _refused(id: str, teacher: str, refusal: Refusal) -> Answer:
 def _repeated(critique: Critique, run: KnownRun) -> Answer:
     text = (
         f"ignored: {critique.teacher} is repeating a critique of run {run.number}, which counts once and for "
-        "that run only; send critiques with `ros2 topic pub --once`"
+        "that run only; to send one and get its answer, use `ddl critique` or the service ddl/submit_critique"
     )
     return Answer(critique.id, critique.teacher, text, run=run.number)

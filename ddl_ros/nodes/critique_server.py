@@ -40,6 +40,8 @@ class CritiqueServer(Node):
         self._outbox.flush(0.5)
 
     def _on_status(self, status: Status) -> None:
+        self._outbox.hear(status)
+        self._desk.file_served(self._outbox.destination.heard)
         self._desk.run_recorded(KnownRun(status.latest_run, status.runs) if status.runs else None)
         if not self._listening:
             # Not before the runs are known: senders wait for these endpoints, and so are not refused wrongly.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import time
 
@@ -9,14 +10,17 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
 from ddl_ros.errors import Refusal
+from ddl_ros.learning.knowledge import Receipt
 from ddl_ros.learning.motion import Command
 from ddl_ros.learning.record import teacher_name
+from ddl_ros.learning.recording import NoCommands
 from ddl_ros.msg import RecorderState, RunState
 from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.command_topics import CommandTopics
+from ddl_ros.nodes.custody import Custody
 from ddl_ros.nodes.journal import Journal
 from ddl_ros.nodes.liveness import ClockWatch
-from ddl_ros.nodes.outbox import OnDone, Outbox
+from ddl_ros.nodes.outbox import Outbox
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.presence import Supervisor
 from ddl_ros.nodes.replies import Reply
@@ -48,8 +52,9 @@ class DemoRecorder(Node):
         self._run, self._run_heard = "", -math.inf
         self._awaiting_scan: list[Reply] = []
         self._last_words = ""
+        self._is_addressed = False  # whether a knowledge_base had been heard when the recording began
 
-        self._outbox = Outbox(self, settings)
+        self._outbox = Outbox(self, settings, on_file=self._on_file)
         self._lidar = LidarTopic(self, settings.topics, self._on_scan, BACKLOG)
         self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
         self._listen()
@@ -63,10 +68,7 @@ class DemoRecorder(Node):
         waiting = ReentrantCallbackGroup()
         self.create_service(StartDemo, "ddl/start_demo", self._start, callback_group=waiting)
         self.create_service(StopDemo, "ddl/stop_demo", self._stop, callback_group=waiting)
-        for journal in Journal.left_in(self._folder):
-            self.get_logger().warning(
-                f"Found a recording that was never stored. {self._keep(journal).message}"
-            )
+        self._recover()
 
     def last_act(self) -> None:
         self._lidar.catch_up()
@@ -106,15 +108,12 @@ class DemoRecorder(Node):
             return StopDemo.Response(success=True, message=self._last_words, teacher=journal.teacher)
         journal.details["ends_at_goal"] = not self._correction
         reply = Reply(self, RECEIPT)
-        response = self._keep(journal, reply.set)
+        response = self._keep(journal, reply)
         self._end(response.message)
-        if not response.success:
-            reply.set()
-        receipt = await reply.future
-        if isinstance(receipt, Refusal):
-            self._last_words = f"knowledge_base refused {journal.teacher}'s demonstration: {receipt}."
-            return StopDemo.Response(message=self._last_words, teacher=journal.teacher)
-        if response.success and not receipt:
+        if not response.id:
+            reply.set(True)
+        if not await reply.future:
+            response = copy.copy(response)
             response.message += " knowledge_base has not answered yet; it will get it as soon as it does."
         return response
 
@@ -137,9 +136,12 @@ class DemoRecorder(Node):
     def _begin(self, teacher: str, corrects: str = "") -> None:
         settings = self._settings
         self._commands.survey()
-        self._journal = Journal.begin(
-            self._folder, settings.robot, teacher, environment=settings.environment, corrects=corrects
+        destination, details = (
+            self._outbox.destination,
+            {"environment": settings.environment, "corrects": corrects},
         )
+        self._journal = Journal.begin(self._folder, settings.robot, teacher, destination.addressee, **details)
+        self._is_addressed = bool(destination.heard)
         self._correction = Correction(self._lidar.time()) if corrects else None
         if self._held and time.monotonic() - self._held[0] < RECENT:
             self._on_teleop(self._held[1], marked=False)
@@ -149,25 +151,48 @@ class DemoRecorder(Node):
         self._states.publish(RecorderState(recording=True, teacher=teacher, corrects=corrects))
         self.get_logger().info(f"Recording {teacher}'s {'correction' if corrects else 'demonstration'}.")
 
-    def _keep(self, journal: Journal, on_done: OnDone | None = None) -> StopDemo.Response:
-        """Hand the demonstration to the outbox, which keeps it on disk from then on."""
+    def _on_file(self) -> None:
+        if self._journal and not self._is_addressed:
+            self._journal.readdress(self._outbox.destination.heard)
+            self._is_addressed = True
+        self._recover()
+
+    def _recover(self) -> None:
+        for journal in Journal.left_in(self._folder, self._outbox.destination.heard):
+            words = self._keep(journal).message
+            self.get_logger().warning(f"Found as much as was written of an unfinished recording. {words}")
+
+    def _keep(self, journal: Journal, answered: Reply | None = None) -> StopDemo.Response:
+        """Hand the demonstration to the outbox. The response is kept up to date with what becomes of it."""
         try:
             demonstration, summary = journal.finish()
         except Refusal as refusal:
             journal.delete()
-            hint = f" ({self._commands.silence()})" if "no command arrived" in str(refusal) else ""
+            hint = f" ({self._commands.silence()})" if isinstance(refusal, NoCommands) else ""
             return StopDemo.Response(message=f"Nothing was kept: {refusal}{hint}.", teacher=journal.teacher)
-        if self._outbox.send(demonstration, on_done):
-            journal.delete()  # if not, the next start delivers it again, which is harmless
-        kind = "correction" if demonstration.corrects else "demonstration"
-        return StopDemo.Response(
-            success=True,
-            message=f"Kept {journal.teacher}'s {kind}: {summary}.",
-            id=demonstration.id,
-            teacher=journal.teacher,
-            pairs=summary.pairs,
-            duration=summary.duration,
-        )
+        custody, response = Custody(demonstration, summary), StopDemo.Response(teacher=journal.teacher)
+
+        def on_news() -> None:
+            if (before := response.message) and before != custody.words:
+                _fill(response, custody)
+                self.get_logger().info(response.message)
+                if not self._journal and self._last_words.endswith(before):
+                    self._tell(journal, self._last_words.removesuffix(before) + response.message)
+
+        def on_safe() -> None:
+            journal.delete()
+            custody.is_on_disk = True
+            on_news()
+
+        def on_done(result: Receipt | Refusal) -> None:
+            custody.answer = result
+            on_news()
+            if answered:
+                answered.set(True)
+
+        self._outbox.send(demonstration, on_done, journal.addressee, on_safe)
+        _fill(response, custody)
+        return response
 
     def _interrupt(self, reason: str) -> None:
         if self._journal:
@@ -175,12 +200,15 @@ class DemoRecorder(Node):
 
     def _end(self, words: str) -> None:
         assert self._journal
-        teacher, corrects = self._journal.teacher, self._journal.details["corrects"]
-        self._journal, self._correction, self._last_words = None, None, words
+        journal, self._journal, self._correction = self._journal, None, None
         self._listen()
         self._checks.cancel()
-        self._states.publish(RecorderState(teacher=teacher, corrects=corrects, message=words))
+        self._tell(journal, words)
         self.get_logger().info(words)
+
+    def _tell(self, ended: Journal, words: str) -> None:
+        self._last_words, corrects = words, ended.details.get("corrects", "")
+        self._states.publish(RecorderState(teacher=ended.teacher, corrects=corrects, message=words))
 
     def _check(self) -> None:
         assert self._journal
@@ -226,6 +254,18 @@ class DemoRecorder(Node):
             self._run = ""
             if not self._journal and is_correction(state):
                 self._begin(state.teacher, corrects=state.id)
+
+
+def _fill(response: StopDemo.Response, custody: Custody) -> None:
+    response.success, response.message = custody.is_kept, custody.words
+    if custody.is_refused:
+        response.id, response.pairs, response.duration = "", 0, 0.0
+    else:
+        response.id, response.pairs, response.duration = (
+            custody.id,
+            custody.summary.pairs,
+            custody.summary.duration,
+        )
 
 
 def main() -> None:

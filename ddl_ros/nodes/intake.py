@@ -10,16 +10,20 @@ from ddl_ros.learning.knowledge import Receipt
 from ddl_ros.learning.record import Critique, Entry
 from ddl_ros.perception.view import Coverage
 from ddl_ros.store.codec import decode
+from ddl_ros.store.erasures import after_erasures
+from ddl_ros.store.identity import erasures_in
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 TYPES = {"str": str, "bool": bool, "Coverage": Coverage}
 LONGEST_TEXT = 5000
 
 
-def take_in(file: KnowledgeFile, data: bytes) -> Receipt:
+def take_in(file: KnowledgeFile, data: bytes, addressee: str = "") -> Receipt:
     """Record an encoded entry. A critique may name a recorded run by its number in place of its ID."""
     entry = decode(data, Entry)
     _require_plain(entry)
+    if addressee:
+        entry = after_erasures(entry, file.erasures[erasures_in(addressee) :])
     if isinstance(entry, Critique):
         history = file.knowledge.history
         if entry.id in file.knowledge.state.receipts:

@@ -1,66 +1,73 @@
 """A recording that is also written to disk as it goes, so that a fault costs at most its last second. No ROS.
 
-A journal is a file of length-prefixed rows: a heading, then the messages as they came. It is deleted once
-the recording has ended. One that is found later is replayed, and gives a demonstration with the same ID.
+A journal is a file of rows: a heading, then the messages as they came. It is deleted once the demonstration
+is on a disk. One that is found later is replayed, and gives a demonstration with the same ID.
 """
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
-import fcntl
-import os
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import Demonstration, new_id
 from ddl_ros.learning.recording import Recording
 from ddl_ros.learning.summary import Summary
-from ddl_ros.paths import sync_folder
+from ddl_ros.nodes.rows import RowFile, rows_in
+from ddl_ros.nodes.spool import addressed, addressee_of, left_behind
 from ddl_ros.perception.robot import Mount, Robot
 from ddl_ros.perception.view import Scan
 from ddl_ros.schema import flatten, parse
-from ddl_ros.store.codec import decode, encode
 
 
 class Journal:
     """One teacher's recording. Trouble with the disk is told in `flaw`, and recording goes on in memory."""
 
-    def __init__(self, path: Path, robot: Robot, teacher: str, details: dict[str, Any]) -> None:
-        self.path, self.teacher, self.details = path, teacher, details
+    def __init__(self, rows: RowFile, robot: Robot, teacher: str, details: dict[str, Any]) -> None:
+        self.teacher, self.details = teacher, details
         self.recording = Recording(robot)
-        self.flaw = ""
-        self._file: BinaryIO | None = None
-        self._syncing = threading.Thread()
+        self._rows, self._syncing = rows, threading.Thread()
 
     @classmethod
-    def begin(cls, folder: Path, robot: Robot, teacher: str, **details: Any) -> Journal:
+    def begin(cls, folder: Path, robot: Robot, teacher: str, addressee: str = "", **details: Any) -> Journal:
         """`details` are further fields of the demonstration."""
         details = {"id": new_id(), "ends_at_goal": False, **details}
-        journal = cls(folder / f"{details['id']}.journal", robot, teacher, details)
-        with journal._noting_flaws():
-            folder.mkdir(parents=True, exist_ok=True)
-            journal._file = _locked(journal.path, "xb")
-            sync_folder(folder)
-        journal._write((flatten(robot), teacher, details))
-        return journal
+        rows = RowFile(addressed(folder / f"{details['id']}.journal", addressee))
+        rows.add((flatten(robot), teacher, details))
+        rows.flush()
+        return cls(rows, robot, teacher, details)
 
     @classmethod
-    def left_in(cls, folder: Path) -> Iterator[Journal]:
+    def left_in(cls, folder: Path, identity: str = "") -> Iterator[Journal]:
         """The journals that no living recorder holds, oldest first, each as far as it is whole."""
-        for path in sorted(folder.glob("*.journal"), key=os.path.getmtime):
+        for file in RowFile.abandoned(left_behind(folder, ".journal", identity)):
             with contextlib.suppress(OSError, Refusal, StopIteration):
-                file = _locked(path, "rb")
-                rows = _rows(file)
+                rows = rows_in(file.path)
                 robot, teacher, details = next(rows)
-                journal = cls(path, parse(Robot, robot), teacher, details)
+                journal = cls(file, parse(Robot, robot), teacher, details)
                 for row in rows:
                     journal._apply(*row)
-                journal._file = file
                 yield journal
+
+    @property
+    def path(self) -> Path:
+        return self._rows.path
+
+    @property
+    def flaw(self) -> str:
+        return self._rows.flaw
+
+    @property
+    def addressee(self) -> str:
+        """The identity of the knowledge file that the recording is for."""
+        return addressee_of(self.path)
+
+    def readdress(self, addressee: str) -> None:
+        self._rows.readdress(addressee)
 
     def add_scan(self, arrival: float, scan: Scan | Refusal, mount: Mount, stamp: float) -> None:
         if isinstance(scan, Refusal):
@@ -78,29 +85,20 @@ class Journal:
 
     def sync(self) -> None:
         """Start writing to the disk. A memory card can take a second, for which no message must wait."""
-        with self._noting_flaws():
-            if self._file:
-                self._file.flush()
-                if not self._syncing.is_alive():
-                    self._syncing = threading.Thread(target=self._sync, args=[os.dup(self._file.fileno())])
-                    self._syncing.start()
+        self._rows.flush()
+        if not self._syncing.is_alive():
+            self._syncing = threading.Thread(target=self._rows.sync)
+            self._syncing.start()
 
     def finish(self) -> tuple[Demonstration, Summary]:
         return self.recording.finish(self.teacher, **self.details)
 
     def delete(self) -> None:
-        with self._noting_flaws():
-            self.path.unlink(missing_ok=True)
-            if self._file:
-                self._file.close()
-
-    def _sync(self, descriptor: int) -> None:
-        with self._noting_flaws(), open(descriptor, "wb") as file:
-            os.fsync(file)
+        self._rows.delete()
 
     def _add(self, *row: Any) -> None:
         self._apply(*row)
-        self._write(row)
+        self._rows.add(row)
 
     def _apply(self, kind: str, *message: Any) -> None:
         if kind == "scan":
@@ -114,27 +112,7 @@ class Journal:
         else:
             self.recording.mount = Mount(*message[0])
 
-    def _write(self, row: tuple[Any, ...]) -> None:
-        if self._file and not self.flaw:
-            data = encode(row)
-            with self._noting_flaws():
-                self._file.write(len(data).to_bytes(4, "little") + data)
 
-    @contextlib.contextmanager
-    def _noting_flaws(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            self.flaw = f"cannot write {self.path}: {error.strerror}"
-
-
-def _locked(path: Path, mode: str) -> Any:
-    file = path.open(mode)
-    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    return file
-
-
-def _rows(file: BinaryIO) -> Iterator[tuple[Any, ...]]:
-    with contextlib.suppress(Refusal):  # a torn last row
-        while size := int.from_bytes(file.read(4), "little"):
-            yield decode(file.read(size), tuple)
+def teacher_in(journal: Path) -> str | None:
+    """Whose recording it is; None if not even its heading is whole."""
+    return next((heading[1] for heading in rows_in(journal)), None)

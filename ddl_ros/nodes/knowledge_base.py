@@ -23,13 +23,13 @@ from ddl_ros.nodes.intake import take_in
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.runner import describe, run_node
 from ddl_ros.nodes.settings import CORE_KEYS
-from ddl_ros.nodes.spool import token_of
 from ddl_ros.nodes.surroundings import spin_for, wall_timer
 from ddl_ros.paths import knowledge_path
 from ddl_ros.schema import flatten
 from ddl_ros.srv import AppendEntry, FetchChanges
 from ddl_ros.store.codec import encode
-from ddl_ros.store.database import explained
+from ddl_ros.store.erasures import Forgotten
+from ddl_ros.store.identity import answers_to
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 RIVAL_PERIOD = 0.05  # s
@@ -43,8 +43,10 @@ class KnowledgeBase(Node):
         path = knowledge_path(settings.knowledge, settings.environment)
         self._file = KnowledgeFile(path, settings.core, write=True)
         knowledge = self._file.knowledge
-        with explained(path):
+        try:
             leave_address(path, self.get_namespace(), knowledge.cursor.epoch, len(knowledge.state.receipts))
+        except OSError as error:  # the senders may be holding entries in memory, so the session must go on
+            self.get_logger().warning(f"Commands cannot write to {path} in this session: {error.strerror}.")
         self._inbox, self._started = Inbox(), time.time()
         self.create_service(AppendEntry, "ddl/append", self._on_append)
         self.create_service(FetchChanges, "ddl/fetch", self._on_fetch)
@@ -65,8 +67,8 @@ class KnowledgeBase(Node):
     def _on_status(self, status: Status) -> None:
         if status.started < self._started:
             self._rival = status.file
-            if self._rivalry.is_canceled():
-                self._rivalry.reset()
+        if status.started != self._started and self._rivalry.is_canceled():
+            self._rivalry.reset()
 
     def _give_way(self) -> None:
         """Two in one namespace would each take the other's entries, so the one that came later leaves.
@@ -74,18 +76,20 @@ class KnowledgeBase(Node):
         A status alone proves nothing: a bag may be playing it. Its sender's name is known a little later.
         """
         senders = self.get_publishers_info_by_topic("ddl/status")
-        if sum(sender.node_name == self.get_name() for sender in senders) > 1:
+        if self._rival and sum(sender.node_name == self.get_name() for sender in senders) > 1:
             raise Refusal(
                 f"another knowledge_base is running here, with {self._rival}; end it, or give this session "
                 "a namespace:= or, in simulation, a domain:= of its own"
             )
         if len(senders) == 1:
             self._rivalry.cancel()
+            self._rival = ""
+            self._announce()  # or new entries would be addressed to the other's file
 
     def _on_append(
         self, request: AppendEntry.Request, response: AppendEntry.Response
     ) -> AppendEntry.Response:
-        if request.addressee not in ("", token_of(self._file.path)):
+        if not answers_to(self._file.identity, request.addressee):
             refusal = f"it belongs in another knowledge file than {self._file.path}"
             return AppendEntry.Response(refusal=refusal, temporary=True)
         verdicts = len(self._file.knowledge.verdicts)
@@ -95,11 +99,14 @@ class KnowledgeBase(Node):
             )
             if data is None:
                 return response
-            receipt = take_in(self._file, data)
+            receipt = take_in(self._file, data, request.addressee)
         except Exception as error:  # no entry, however malformed, ends the file's writer
             response.refusal = describe(error)
             response.temporary = isinstance(error.__cause__, sqlite3.Error | OSError)
-            if response.temporary or not isinstance(error, Refusal):
+            response.forgotten = isinstance(error, Forgotten)
+            if response.temporary:  # its sender tries again and again
+                self.get_logger().error(response.refusal, throttle_duration_sec=30)
+            elif not isinstance(error, Refusal):
                 self.get_logger().error(response.refusal)
             return response
         response.receipt = array.array("B", encode(receipt))
@@ -120,7 +127,7 @@ class KnowledgeBase(Node):
         is_ahead = since.layout > now.layout or since.pairs > now.pairs or since.change > now.change
         if since.epoch != now.epoch or is_ahead:
             since, response.settings = Cursor(), json.dumps(flatten(knowledge.settings))
-        response.file = token_of(self._file.path)
+        response.file = self._file.identity
         response.update = array.array("B", encode(knowledge.update(since)))
         return response
 
@@ -131,6 +138,7 @@ class KnowledgeBase(Node):
                 file=str(self._file.path),
                 environment=self._settings.environment,
                 started=self._started,
+                identity=self._file.identity,
                 latest_run=runs[-1].id if runs else "",
                 **{key: summary[key] for key in STATUS_FIELDS},
             )

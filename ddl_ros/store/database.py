@@ -100,12 +100,18 @@ def require_sound(database: sqlite3.Connection) -> None:
         raise sqlite3.DatabaseError(finding.splitlines()[-1])
 
 
-def require_room(database: sqlite3.Connection, size: int) -> None:
-    """Refuse so many more bytes if they would take the file past its limit."""
+def require_room(database: sqlite3.Connection, path: Path, size: int) -> None:
+    """Refuse so many more bytes if they would take the file past its limit, or clearly overfill its disk."""
     [(used,)] = database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     if used + size > MAX_BYTES:
         advice = "carry on in a `ddl fork --demonstrations-only`"
         raise OSError(errno.EFBIG, f"it has reached its limit of {MAX_BYTES / 1e9:g} GB; {advice}")
+    [(spare,)] = database.execute(
+        "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
+    )
+    disk = os.statvfs(path.parent)
+    if disk.f_blocks and size > spare + disk.f_bfree * disk.f_frsize:
+        raise OSError(errno.ENOSPC, "its disk is full")
 
 
 def sealed(data: bytes | memoryview) -> bytes:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,19 +12,16 @@ from ddl_ros.learning.knowledge import Knowledge
 from ddl_ros.learning.motion import rates
 from ddl_ros.learning.record import (
     FORGOTTEN,
-    MAX_COMMENT,
     Critique,
     Demonstration,
-    Enrolment,
     Entry,
     Erased,
     SetAside,
 )
 from ddl_ros.learning.route import ROUTE_GAP
+from ddl_ros.store.erasures import mark_of, teacher_of, without_name
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.rewriting import rewrite
-
-FREE_TEXT = {Critique: "comment", Demonstration: "source"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ def traces_of(file: KnowledgeFile, teacher: str) -> Traces:
         sum(source.teacher == teacher for source in history.demonstrations),
         sum(critique.teacher == teacher for critique in history.critiques),
         sum(
-            not is_by(entry, teacher) and without_name(entry, teacher) is not entry
+            teacher_of(entry) != teacher and without_name(entry, teacher) is not entry
             for entry in file.entries(with_views=())
         ),
     )
@@ -53,21 +48,8 @@ def traces_of(file: KnowledgeFile, teacher: str) -> Traces:
 
 def forget(file: KnowledgeFile, teacher: str) -> None:
     """Replace the file, in one step. The caller took its writer's lock before opening it to read."""
-    file.knowledge.history.require_teacher(teacher)
-    rewrite(file.path, _remains(file, teacher), file.path, file.settings)
-
-
-def is_by(entry: Entry, teacher: str) -> bool:
-    return isinstance(entry, Demonstration | Critique | Enrolment) and entry.teacher == teacher
-
-
-def without_name(entry: Entry, teacher: str) -> Entry:
-    """The entry itself, unless its free text names the teacher."""
-    if (field := FREE_TEXT.get(type(entry))) is None:
-        return entry
-    name = r"[\s_-]+".join(map(re.escape, teacher.split()))
-    text, count = re.subn(rf"(?i)(?<![^\W_]){name}(?![^\W_])", FORGOTTEN, getattr(entry, field))
-    return dataclasses.replace(entry, **{field: text[:MAX_COMMENT]}) if count else entry
+    erasures = [*file.erasures, mark_of(teacher)]
+    rewrite(file.path, _remains(file, teacher), file.path, file.settings, erasures=erasures)
 
 
 def _remains(file: KnowledgeFile, teacher: str) -> Iterator[Entry]:
@@ -82,7 +64,9 @@ def _remains(file: KnowledgeFile, teacher: str) -> Iterator[Entry]:
         elif isinstance(entry, Critique) and entry.teacher == teacher:
             theirs.add(f"critique {history.numbers[entry.id]}")
             yield Erased()
-        elif not (history.key(entry) in theirs if isinstance(entry, SetAside) else is_by(entry, teacher)):
+        elif not (
+            history.key(entry) in theirs if isinstance(entry, SetAside) else teacher_of(entry) == teacher
+        ):
             yield without_name(entry, teacher)
 
 

@@ -30,12 +30,15 @@ from ddl_ros.store.database import (
     unsealed,
     write_note,
 )
+from ddl_ros.store.identity import settle_identity
 
 
 class KnowledgeFile:
     """Use it as a context manager. Any number of readers may share the file with its one writer."""
 
     knowledge: Knowledge
+    identity: str
+    """What entries for this file are addressed to. Only a writer has it."""
 
     def __init__(self, path: Path, settings: Settings | None = None, *, write: bool = False) -> None:
         """Without `settings`, those of the file's last writer hold. A writer creates a missing file."""
@@ -48,9 +51,11 @@ class KnowledgeFile:
                 if write:
                     require_sound(self._database)
                 self.settings = settings or self._stored_settings()
+                self.erasures: list[str] = read_note(self._database, "erasures") or []
                 self._fold()
                 if write:
                     with self._database:
+                        self.identity = settle_identity(self._database, self.path)
                         write_notes(self._database, self.knowledge)
                     self._save_cache()
             self._opened = opened.pop_all()
@@ -76,7 +81,7 @@ class KnowledgeFile:
         try:
             with explained(self.path), self._database as database:
                 if isinstance(entry, Drive) and entry.views is not None:
-                    require_room(database, entry.views.nbytes)
+                    require_room(database, self.path, entry.views.nbytes)
                 if insert(database, entry) != self._sequence + 1:
                     raise sqlite3.OperationalError("another process has written to it; start this one again")
                 applied, receipt = True, self._apply(entry)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import shutil
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ddl_ros.learning.knowledge import Knowledge
@@ -13,17 +13,24 @@ from ddl_ros.learning.record import Entry
 from ddl_ros.learning.settings import Settings
 from ddl_ros.paths import sync_folder
 from ddl_ros.store.cache import write_cache
-from ddl_ros.store.database import connect, explained, unsealed
+from ddl_ros.store.database import connect, explained, unsealed, write_note
+from ddl_ros.store.identity import new_name, note_name, own_name
 from ddl_ros.store.knowledge_file import KnowledgeFile, insert, write_notes
 
 
 def rewrite(
-    source: Path, entries: Iterable[Entry], target: Path, settings: Settings, folded: Knowledge | None = None
+    source: Path,
+    entries: Iterable[Entry],
+    target: Path,
+    settings: Settings,
+    folded: Knowledge | None = None,
+    erasures: Sequence[str] = (),
 ) -> None:
     """Put a file of these entries at `target`, whose writer's lock the caller holds. It may be `source`.
 
     Entries come without their scans. Those that `source` has get their scans and time of arrival from it.
     `folded` is what follows from just these entries and settings, if that is known already.
+    A file that replaces its source keeps its identity; any other gets a new one.
     """
     folder = target.with_name(f".{target.name}.unfinished")
     draft = folder / target.name
@@ -36,7 +43,7 @@ def rewrite(
             contextlib.closing(connect(draft, create=True)) as new,
             new,
         ):
-            sequence = 0
+            name, sequence = own_name(old, source) if target == source else new_name(), 0
             for entry in entries:
                 sequence = insert(new, entry)
                 with explained(source):
@@ -50,6 +57,9 @@ def rewrite(
                 write_cache(new, folded, sequence)
         if not folded:
             KnowledgeFile(draft, settings, write=True).close()  # shows that it folds, and saves the result
+        with contextlib.closing(connect(draft, create=False)) as new, new:
+            note_name(new, target, name)
+            write_note(new, "erasures", erasures)
         draft.chmod(source.stat().st_mode & 0o777 | 0o200)
         draft.replace(target)
         sync_folder(target.parent)

@@ -28,7 +28,7 @@ class Room:
         self.desk = CritiqueDesk(self, self.answers.append, rate=5)
         file.append(demonstration("ana", 1.0))
 
-    def send(self, entry, on_done):
+    def send(self, entry, on_done, addressee):
         try:
             result = take_in(self.file, encode(entry))
         except Refusal as refusal:
@@ -204,3 +204,15 @@ def test_any_message_gets_one_answer_and_is_recorded_only_if_accepted(room, subm
     answer = room.say(submission, 100.0 * len(room.answers))
     assert len(room.voted_on) - before == (answer.accepted and not answer.text.startswith("sent before"))
     assert math.isfinite(room.file.knowledge.adjustments.sum())
+
+
+def test_a_critique_goes_to_the_file_of_its_run_when_another_is_served(room):
+    addressees = []
+    room.send = lambda entry, on_done, addressee: addressees.append(addressee)
+    room.desk.file_served("a" * 32)
+    room.begin(0.0)
+    room.desk.file_served("b" * 32)
+    room.desk.submit(BLAME, 1.0)
+    room.begin(10.0)
+    room.desk.submit(BLAME, 11.0)
+    assert addressees == ["a" * 32, "b" * 32]

@@ -53,3 +53,12 @@ def test_recording_goes_on_in_memory_when_the_disk_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     journal = recorded(tmp_path / "file" / "folder")
     assert journal.flaw.startswith("cannot write") and journal.finish()[1].pairs == 19
+
+
+def test_a_journal_catches_up_once_the_disk_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    journal = recorded(tmp_path / "file" / "folder")
+    (tmp_path / "file").unlink()
+    journal.sync()
+    [found] = left_behind(journal, tmp_path / "crashed")
+    assert not journal.flaw and found.finish()[1].pairs == 19

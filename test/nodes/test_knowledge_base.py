@@ -145,8 +145,7 @@ def test_bad_entries_are_refused_and_it_carries_on(graph):
     assert deliver(graph, outbox, Enrolment(teacher="ana")).text == "ana is enrolled"
 
 
-def test_an_entry_that_the_disk_has_no_room_for_arrives_once_there_is_room(graph, monkeypatch):
-    monkeypatch.setattr("ddl_ros.nodes.outbox.RETRY_PERIOD", 0.2)
+def test_an_entry_that_the_disk_has_no_room_for_arrives_once_there_is_room(graph):
     node = graph.start("knowledge_base")
     graph.wait_for_output(node, "holds")
     resource.prlimit(node.pid, resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))

@@ -4,9 +4,10 @@ from hallway_robot import PATIENT, HallwayRobot, knowledge_file, stored
 from std_srvs.srv import Trigger
 
 from ddl_ros.learning.record import Run
-from ddl_ros.msg import Presence, RecorderState
+from ddl_ros.msg import Critique, CritiqueAnswer, Presence, RecorderState
 from ddl_ros.nodes.client import LATCHED
-from ddl_ros.nodes.run_reports import DIED
+from ddl_ros.nodes.run_journal import DIED
+from ddl_ros.srv import SubmitCritique
 
 
 def test_runs_that_never_moved_or_whose_executor_died_keep_their_numbers(graph, tmp_path):
@@ -54,3 +55,23 @@ def test_a_late_report_waits_for_the_file_whose_pairs_drove_the_run(graph, tmp_p
     graph.start("knowledge_base", {"knowledge": taught}), graph.start("policy_executor", PATIENT)
     [run] = graph.wait_for(lambda: stored(taught, Run), "the report")
     assert (run.id, stored(other, Run)) == (robot.result().id, [])
+
+
+def test_a_killed_executors_run_keeps_its_scans_and_its_critiques_teach(graph, tmp_path):
+    parameters = {"knowledge": (path := knowledge_file(tmp_path))}
+    nodes = ("knowledge_base", "critique_server", "demo_recorder", "watchdog", "policy_executor")
+    *_, executor = (graph.start(name, parameters) for name in nodes)
+    robot, answers = HallwayRobot(graph), graph.listen(CritiqueAnswer, "ddl/answers")
+    graph.wait_for_output(executor, "Ready to drive")
+    graph.wait_for_output(graph.processes[1], "Ready for critiques")
+    robot.drive(2.0)
+    request = SubmitCritique.Request(critique=Critique(teacher="ana", score=-1.0, now=True))
+    assert graph.call(SubmitCritique, "ddl/submit_critique", request).answer.accepted
+    driven = robot.states[-1].elapsed
+    executor.end(signal.SIGKILL)
+    graph.start("policy_executor", parameters)
+
+    [run] = graph.wait_for(lambda: stored(path, Run), "the report")
+    assert run.ending == "fault" and run.duration > driven - 1 and len(run.views) >= 10
+    [last] = graph.wait_for(lambda: [each for each in answers if not each.pending], "the second answer")
+    assert last.pairs

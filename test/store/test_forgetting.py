@@ -8,12 +8,14 @@ from hallway import demonstration, drive
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import FORGOTTEN, Critique, Enrolment, Erased, SetAside
+from ddl_ros.nodes.intake import take_in
 from ddl_ros.nodes.journal import Journal
 from ddl_ros.nodes.settings import NodeSettings
 from ddl_ros.nodes.spool import Spool, sender_folder
 from ddl_ros.perception.robot import Robot
 from ddl_ros.store import rewriting
 from ddl_ros.store.codec import encode
+from ddl_ros.store.identity import read_identity
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.cli import main
 
@@ -97,9 +99,10 @@ def test_forgetting_a_critic_gives_what_would_have_been_without_them(path):
     assert not np.array_equal(with_cat, without.knowledge.adjustments)
 
 
-def test_the_other_commands_still_work_as_one_teacher_after_another_is_forgotten(path, tmp_path):
+def test_the_other_commands_still_work_as_one_teacher_after_another_is_forgotten(path, tmp_path, capsys):
     forget("zelda")
     assert main(["export", str(tmp_path / "export")]) == 0
+    assert "demonstrations 1, pairs 81, runs 6, critiques 3" in capsys.readouterr().out
     with (tmp_path / "export" / "demonstrations.csv").open() as table:
         assert [(row["demonstration"], row["teacher"]) for row in csv.DictReader(table)] == [("2", "ben")]
     assert main(["fork", str(tmp_path / "a.ddl"), "--at-run", "5"]) == 0
@@ -166,3 +169,51 @@ def test_a_private_file_stays_private(path):
     path.chmod(0o600)
     forget("cat")
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def crashed_recording(teacher, **settings):
+    journal = Journal.begin(
+        sender_folder("/robot1/demo_recorder", NodeSettings(**settings)), Robot(), teacher
+    )
+    journal.sync()
+    return journal.path
+
+
+def test_what_waits_with_a_robot_that_was_given_only_a_knowledge_namespace_is_erased_too(path):
+    folder = sender_folder("/robot1/demo_recorder", NodeSettings(knowledge_namespace="lab"))
+    theirs, other = (Spool(folder).keep(encode(demonstration(name, 2.0))) for name in ("zelda", "ben"))
+    assert forget("zelda") == 0
+    assert not theirs.exists() and other.exists()
+
+
+@pytest.mark.parametrize("has_file", [True, False])
+def test_someone_who_is_only_in_a_crashed_recording_can_be_forgotten(path, has_file):
+    theirs, other = (crashed_recording(name, knowledge=str(path)) for name in ("zoë", "ben"))
+    if not has_file:
+        path.unlink()
+    assert forget("Zoë") == 0
+    assert not theirs.exists() and other.exists()
+
+
+def test_a_recording_is_not_taken_for_a_teachers_because_their_name_is_in_its_bytes(path):
+    journal = Journal.begin(
+        sender_folder("/demo_recorder", NodeSettings(knowledge=str(path))), Robot(), "ben"
+    )
+    journal.sync()
+    with journal.path.open("ab") as file:
+        file.write(b'},"zelda"')
+    assert forget("zelda") == 0 and journal.path.exists()
+
+
+def test_what_was_made_before_the_forgetting_is_refused_and_what_is_made_after_is_taken(path):
+    before = read_identity(path)
+    assert forget("zelda") == 0
+    between = read_identity(path)
+    assert forget("cat") == 0
+    with KnowledgeFile(path, write=True) as file:
+        for teacher, addressee in (("zelda", before), ("cat", before), ("cat", between)):
+            with pytest.raises(Refusal, match="has been forgotten"):
+                take_in(file, encode(demonstration(teacher, 2.0)), addressee)
+        take_in(file, encode(bens := demonstration("ben", 2.0, source="Zelda_and_catherine")), before)
+        assert file.entry(bens.id).source == "(forgotten)_and_catherine"
+        assert take_in(file, encode(demonstration("zelda", 2.0)), between).pairs

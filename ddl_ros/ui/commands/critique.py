@@ -37,6 +37,6 @@ def run(arguments: Namespace) -> None:
         answer = client.call(
             SubmitCritique, "ddl/submit_critique", SubmitCritique.Request(critique=critique)
         ).answer
-    if not answer.accepted:
+    if not (answer.accepted or answer.pending):
         raise Refusal(answer.text)
     print(answer.text)

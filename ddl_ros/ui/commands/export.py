@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ddl_ros.bags.exporting import FORMATS, export
+from ddl_ros.learning.record import FORGOTTEN
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.options import add_knowledge_option
 
@@ -29,8 +30,10 @@ def run(arguments: argparse.Namespace) -> None:
         bags = len(history.demonstrations) + len(history.runs)
         with tqdm(total=bags, unit="bag", leave=False, delay=1, disable=None) as bar:
             export(file, folder, formats, bar.update)
+    demonstrations = [source for source in history.demonstrations if source.teacher != FORGOTTEN]
+    critiques = sum(critique.teacher != FORGOTTEN for critique in history.critiques)
     print(
         f"Exported {path} to {folder} as {' and '.join(map(str.upper, formats))}: "
-        f"demonstrations {len(history.demonstrations)}, pairs {file.knowledge.pair_count}, "
-        f"runs {len(history.runs)}, critiques {len(history.critiques)}"
+        f"demonstrations {len(demonstrations)}, pairs {sum(source.count for source in demonstrations)}, "
+        f"runs {len(history.runs)}, critiques {critiques}"
     )

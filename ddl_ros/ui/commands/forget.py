@@ -5,11 +5,12 @@ Runs and other teachers' critiques stay. End the teaching session first.
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.record import teacher_name
 from ddl_ros.nodes.contents import in_words
-from ddl_ros.nodes.unsent import forget_unsent
+from ddl_ros.nodes.unsent import Unsent, find_unsent
 from ddl_ros.store.database import InUse, become_writer, connect, explained, read_summary
 from ddl_ros.store.forgetting import Traces, forget, traces_of
 from ddl_ros.store.knowledge_file import KnowledgeFile
@@ -24,21 +25,49 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     path, teacher = arguments.knowledge, teacher_name(arguments.teacher)
+    with explained(path):
+        unsent = find_unsent(path, teacher)
+    for folder in sorted({each.parent for each in unsent.elsewhere}):
+        print(f"Entries of theirs for another knowledge file wait in {folder}, and are left alone.")
+    if unsent.theirs and not path.exists():  # a robot whose knowledge file is on another machine
+        print(f"There is no knowledge file at {path}. This erases {teacher}'s, for good:\n{_waiting(unsent)}")
+        _erase_unsent(path, teacher, arguments.yes)
+        print("Erased from what waits on this machine. Run this where the knowledge file is, too.")
+    else:
+        _erase_from_file(path, teacher, unsent, arguments.yes)
+    print("Forks, backups, exports, reports, bags and logs are separate files, and were not touched.")
+
+
+def _erase_from_file(path: Path, teacher: str, unsent: Unsent, confirmed: bool) -> None:
     connect(path, create=False).close()
     try:
         lock = become_writer(path)
     except InUse as refusal:
         raise Refusal(f"{refusal}; end that first. Nothing was erased") from None
     with lock, KnowledgeFile(path) as file:
-        file.knowledge.history.require_teacher(teacher)
-        print(f"This erases {teacher} from {path}, for good:\n{_listed(traces_of(file, teacher))}")
-        if not arguments.yes:
-            _confirm(teacher)
-        with explained(path):
-            forget_unsent(path, teacher)
+        if not unsent.theirs:
+            try:
+                file.knowledge.history.require_teacher(teacher)
+            except Refusal as refusal:
+                advice = "If all of theirs still waits on a robot, run this there. Nothing was erased"
+                raise Refusal(f"{refusal}. {advice}") from None
+        listed = f"{_listed(traces_of(file, teacher))}\n{_waiting(unsent)}"
+        print(f"This erases {teacher} from {path}, for good:\n{listed}")
+        _erase_unsent(path, teacher, confirmed)
         forget(file, teacher)
     print(f"Erased. {in_words(path, read_summary(path))}")
-    print("Forks, backups, exports, reports, bags and logs are separate files, and were not touched.")
+    print("Whatever of theirs waits on another machine is erased there as soon as it is sent.")
+
+
+def _erase_unsent(path: Path, teacher: str, confirmed: bool) -> None:
+    if not confirmed:
+        _confirm(teacher)
+    with explained(path):
+        find_unsent(path, teacher).erase()  # as it is now, after the wait for an answer
+
+
+def _waiting(unsent: Unsent) -> str:
+    return f"  entries and interrupted recordings that wait on this machine: {len(unsent.theirs)}"
 
 
 def _listed(traces: Traces) -> str:
