@@ -194,7 +194,7 @@
 
     ### topics
 
-    ## The lidar's LaserScan, best-effort or reliable.
+    ## The lidar's LaserScan, best-effort or reliable. Commas separate several topics.
     # topics.scan: "scan"
 
     ## The base's Odometry. It helps, but need not exist.
@@ -221,13 +221,17 @@
     ## 60 s)
     # timeouts.scan: 0.5
 
-    ## A teaching run ends after this long without word from the teachers' machine. 0 turns that off. (0 to 60
-    ## s)
+    ## A run ends after this long without word from the `ddl run` or panel that began it, or in teaching, from
+    ## demo_recorder. 0 turns that off. (0 to 60 s)
     # timeouts.link: 0.35
 
-    ## The watchdog stops the robot after this long without a heartbeat. 0 drives without a watchdog. (0 to 60
-    ## s)
+    ## The watchdog and the executor each stop the robot after this long without word from the other. 0 drives
+    ## without a watchdog. (0 to 60 s)
     # timeouts.executor: 0.35
+
+    ## Whether the base stops when its commands do. While that is unknown, a run needs a watchdog on the
+    ## base's own machine. (unknown, stops_by_itself, accept_risk)
+    # timeouts.base: "unknown"
 
     ## A run or recording ends when simulated time stands still this long. (0.1 to 600 s)
     # timeouts.clock: 3.0

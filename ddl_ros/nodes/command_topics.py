@@ -7,14 +7,18 @@ from collections.abc import Callable
 from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import LaserScan
 
 from ddl_ros.learning.motion import STOP, Command
+from ddl_ros.nodes.base_clock import BaseClock, StampOffset
 from ddl_ros.nodes.endpoints import STAMPED, TWIST, command_type, forced_types, mismatch, silence_of
 from ddl_ros.nodes.own_commands import MARK, OwnCommands, is_mark
 from ddl_ros.nodes.robot_settings import Topics
 from ddl_ros.nodes.surroundings import published_topics, publishers, subscribers
+from ddl_ros.perception.topics import listed
 
 MESSAGES = {TWIST: Twist, STAMPED: TwistStamped}
 UNRELIABLE_ZEROS = 3  # a best-effort base may miss one
@@ -40,6 +44,8 @@ class CommandTopics:
         self.teleop_name: str = node.resolve_topic_name(self._teleop)
         self.shared: bool = self.teleop_name == node.resolve_topic_name(self._cmd_vel)
         self._forced = forced_types(topics, self.shared)
+        self._topics = topics
+        self._base_clock: BaseClock | None = None
         self.own = OwnCommands()
         self.has_base = False
         """Whether anything listens to cmd_vel."""
@@ -55,7 +61,8 @@ class CommandTopics:
         twist = self._stamped.twist
         twist.linear.x, twist.linear.y, twist.angular.z = command
         if self._sent_type == STAMPED:
-            self._stamped.header.stamp = self._node.get_clock().now().to_msg()
+            stamp, now = self._stamped.header.stamp, self._node.get_clock().now().nanoseconds
+            stamp.sec, stamp.nanosec = divmod(max(now + round(1e9 * self._offset()), 0), 10**9)
         self._publisher.publish(self._stamped if self._sent_type == STAMPED else twist)
         self.own.sent(command)
 
@@ -68,6 +75,15 @@ class CommandTopics:
         self._mark(False)
         self.stop()
         self._mark(self._marked)
+
+    def audience(self) -> object:
+        """Changes whenever a command that was missed so far might now be obeyed."""
+        listeners = {end.gid for end in subscribers(self._node, self._cmd_vel)}
+        return listeners, self._publisher.get_subscription_count(), self._sent_type, bool(self._offset())
+
+    def teleops(self) -> list[str]:
+        """The names of the nodes that publish on the teleop topic."""
+        return sorted({end.node for end in publishers(self._node, self._teleop)})
 
     def silence(self) -> str:
         """Why no teleop command may be coming, and where else there are some."""
@@ -103,6 +119,23 @@ class CommandTopics:
             policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
             qos = QoSProfile(depth=10, reliability=policy)
             self._subscription = node.create_subscription(MESSAGES[heard], self._teleop, self._hear, qos)
+        if self._sends and sent == STAMPED and not self._base_clock:
+            self._base_clock = BaseClock()
+            self._read_stamps(Odometry, self._topics.odom, self._base_clock.odometry)
+            self._read_stamps(LaserScan, listed(self._topics.scan)[0], self._base_clock.scans)
+
+    def _read_stamps(self, kind: Any, topic: str, offset: StampOffset) -> None:
+        def hear(message: bytes) -> None:
+            offset.heard(message, self._node.get_clock().now().nanoseconds / 1e9)
+
+        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._node.create_subscription(kind, topic, hear, qos, raw=True)
+
+    def _offset(self) -> float:
+        """Under simulated time, /clock is the base's clock."""
+        if self._base_clock and not self._node.get_clock().ros_time_is_active:
+            return self._base_clock.offset()
+        return 0.0
 
     def _mark(self, marked: bool) -> None:
         twist = self._stamped.twist

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ddl_ros.nodes.robot_settings import Topics
 from ddl_ros.perception.topics import COMMAND
@@ -12,6 +12,7 @@ from ddl_ros.perception.topics import COMMAND
 TWIST, STAMPED = COMMAND.types
 FORCED_TYPES = {"twist": TWIST, "stamped": STAMPED}
 OUR_NODES = ("demo_recorder", "policy_executor", "watchdog")
+ONLOOKERS = ("_ros2cli", "ddl_client", "rosbag2", "rqt", "rviz", "plotjuggler", "foxglove", "rosbridge")
 
 Graph = Mapping[str, Sequence[str]]
 """The types that others publish on each topic."""
@@ -24,6 +25,21 @@ class Endpoint:
     node: str
     type: str
     reliable: bool = True
+    namespace: str = field(default="/", compare=False)
+    gid: bytes = field(default=b"", compare=False)
+    """Its identity in DDS, whose first 12 bytes are its process's."""
+
+    def shares_process(self, other: Endpoint) -> bool:
+        return bool(self.gid) and self.gid[:12] == other.gid[:12]
+
+
+def bases_among(
+    listeners: Sequence[Endpoint], odometers: Sequence[Endpoint], or_onlookers: bool = True
+) -> list[Endpoint]:
+    """Which listeners to a command topic may turn the wheels. One that publishes odometry surely does."""
+    sure = [end for end in listeners if any(map(end.shares_process, odometers))]
+    possible = [end for end in listeners if not end.node.startswith(ONLOOKERS)]
+    return sure or possible or list(listeners) * or_onlookers
 
 
 def command_type(*witnesses: Iterable[Endpoint]) -> str | None:

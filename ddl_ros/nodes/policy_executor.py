@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rclpy.node import Node
 from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
+from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.driver import Driver
 from ddl_ros.learning.motion import Command
@@ -18,10 +19,14 @@ from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.execute_action import RECEIPT, ExecuteAction, Request
 from ddl_ros.nodes.follower import Follower
-from ddl_ros.nodes.liveness import HUNG, LONGEST_CHECK, RunWatch
+from ddl_ros.nodes.halt import notes_of, take_charge
+from ddl_ros.nodes.liveness import BURST, HUNG, LONGEST_CHECK, RunWatch
+from ddl_ros.nodes.obedience import Obedience
 from ddl_ros.nodes.parameters import declare_settings
+from ddl_ros.nodes.presence import starter_of
 from ddl_ros.nodes.readiness import Readiness
 from ddl_ros.nodes.readings import Motion
+from ddl_ros.nodes.roll_call import Company, launch_folder
 from ddl_ros.nodes.run_reports import RunReports
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
@@ -32,6 +37,7 @@ from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.view import Scan, coverage_of, view_of
 
 FIRST_POSE = 1.0  # s that a run to a given position waits for odometry
+OVERRULED = "the watchdog or `ddl stop` stopped the robot"
 KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "environment", "learn")
 
 
@@ -40,6 +46,10 @@ class Driving:
     driver: Driver
     watch: RunWatch
     mount: Mount
+    company: Company
+    obedience: Obedience = field(default_factory=Obedience)
+    view: Array | None = None
+    """The latest, if it has yet to be answered."""
     checked: bool = False
     """Whether there has been a check since the latest command."""
     flaw: str = ""
@@ -66,7 +76,11 @@ class PolicyExecutor(Node):
         self.create_subscription(Presence, "ddl/presence", self._on_presence, sensor_qos(10))
         self._follower = Follower(self, settings)
         self._reports = RunReports(self, settings, self._follower) if settings.learn else None
-        self._readiness = Readiness(self, settings, self._follower, self._commands, self._lidar)
+        self._readiness = Readiness(
+            self, settings, self._follower, self._commands, self._lidar, self._on_watched
+        )
+        self._notes, self._halt = notes_of(self), take_charge(self, settings.topics, self._commands)
+        self._bunch = wall_timer(self, BURST, self._drive, running=False)
         self._checks = wall_timer(self, LONGEST_CHECK, self._check, running=False)
         wall_timer(self, SURVEY_PERIOD, self._survey)
         self.create_service(Trigger, "ddl/stop", self._on_stop)
@@ -78,6 +92,9 @@ class PolicyExecutor(Node):
         if self._reports:
             self._reports.flush()
         self.executor.spin_once(timeout_sec=0)
+
+    def before_suspension(self) -> None:
+        self._end("stopped", "the executor was suspended")
 
     # Beginning a run
 
@@ -115,8 +132,13 @@ class PolicyExecutor(Node):
         self.get_logger().info(f"A run has begun, with a time limit of {driver.time_limit:.0f} s.")
         for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
             self.get_logger().warning(f"{warning}.")
-        watch = RunWatch(settings.timeouts, self._lidar.rhythm, settings.learn, instant(self))
-        self._driving = Driving(driver, watch, mount)
+        self._halt.cancel()
+        self._notes.set_moving("run", True)
+        guarded, starter = settings.timeouts.executor > 0, starter_of(bytes(request.handle.goal_id.uuid))
+        watch = RunWatch(
+            settings.timeouts, self._lidar.rhythm, settings.learn, instant(self), guarded, starter
+        )
+        self._driving = Driving(driver, watch, mount, Company(launch_folder()))
         self._bumper.touching()  # what was touched before the run does not count
         self._checks.timer_period_ns = round(1e9 * self._lidar.rhythm.check_period)
         request.begin(driver)
@@ -137,20 +159,34 @@ class PolicyExecutor(Node):
             return
         view, driving.flaw = view_of(scan, driving.mount), ""
         if driving.watch.accepts_scan(lidar.arrival, lidar.age) and driving.watch.may_drive:
-            driver, now, motion = driving.driver, lidar.time(), self._motion
-            command = driver.step(now, view, motion.velocity(now), self._bumper.touching(), motion.pose(now))
-            if driver.ending:
-                self._end(driver.ending, driver.reason)
-            else:
-                self._commands.send(command)
-                if driving.checked:  # keeps the checks between the scans, unless that would starve them
-                    driving.checked = False
-                    self._checks.reset()
+            driving.view = view
+            if not lidar.rhythm.is_bunched:
+                self._drive()
+            elif self._bunch.is_canceled():  # only the last of a bunch shows where the robot is
+                self._bunch.reset()
+
+    def _drive(self) -> None:
+        self._bunch.cancel()
+        driving = self._driving
+        if not driving or driving.view is None or driving.watch.has_hung(instant(self)):
+            return
+        driver, view, driving.view = driving.driver, driving.view, None
+        now, touching = self._lidar.time(), self._bumper.touching()
+        pose = self._motion.pose(now)
+        command = driver.step(now, view, self._motion.velocity(now), touching, pose)
+        if driver.ending:
+            self._end(driver.ending, driver.reason)
+            return
+        self._commands.send(command)
+        driving.obedience.sent(now, command, view, pose, bool(touching))
+        if driving.checked:  # keeps the checks between the scans, unless that would starve them
+            driving.checked = False
+            self._checks.reset()
 
     def _check(self) -> None:
         request, driving, now = self._request, self._driving, instant(self)
         if request and driving:
-            if trouble := driving.watch.trouble(now):
+            if trouble := driving.watch.trouble(now) or driving.company.loss():
                 self._end("fault", trouble + driving.flaw)
                 return
             driving.checked = True
@@ -180,25 +216,39 @@ class PolicyExecutor(Node):
         if self._driving and presence.run == self._driving.driver.id:
             self._driving.watch.answered(presence.name, instant(self))
 
+    def _on_watched(self, run: str) -> None:
+        if self._driving and run == self._driving.driver.id:
+            self._driving.watch.watchdog_answered(instant(self))
+
     # Ending a run
 
     def _on_teleop(self, command: Command, marked: bool) -> None:
         if self._commands.own.claim(command, marked):
             if self._handover and self._handover.must_repeat(command, time.monotonic()):
                 self._commands.send(self._handover.command)
-        elif self._handover:
+            return
+        zeros, now = self._readiness.idle_zeros, time.monotonic()
+        idle = not any(command) and zeros.are_streaming(now)
+        if not marked:
+            zeros.heard(command, now)
+        if self._handover:
             self._handover.command = command
         elif marked and not any(command):  # it may overtake the watchdog's own message
-            self._end("fault", HUNG)
+            self._on_overruled()
+        elif idle:
+            return
         elif self._driving or (self._request and any(command)):
             if self._driving and self._commands.shared:
                 self._handover = Handover(command, time.monotonic())
             self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
 
     def _on_watchdog(self, run: String) -> None:
-        self._readiness.watched = True
         if self._driving and run.data == self._driving.driver.id:
-            self._end("fault", HUNG)
+            self._on_overruled()
+
+    def _on_overruled(self) -> None:
+        if self._driving:
+            self._end("fault", HUNG if self._driving.watch.has_hung(instant(self)) else OVERRULED)
 
     def _on_cancel(self, handle: Any) -> None:
         if self._request and self._request.handle is handle:
@@ -206,6 +256,10 @@ class PolicyExecutor(Node):
 
     def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         message = "Stopped the run." if self._request else "No run is under way."
+        if not self._driving:  # someone else may have left the robot moving
+            self._handover = None
+            self._commands.survey()
+            self._commands.stop()
         self._end("stopped", "a stop was asked for")
         return Trigger.Response(success=True, message=message)
 
@@ -219,6 +273,10 @@ class PolicyExecutor(Node):
         self._request = self._driving = None
         self._checks.cancel()
         if request and driving:
+            self._notes.set_moving("run", False)
+            complaint = driving.obedience.complaint(self.resolve_topic_name(self._settings.topics.cmd_vel))
+            if complaint and ending in ("goal", "stuck", "lost", "timeout"):  # none is the policy's doing
+                driving.driver.ending, driving.driver.reason = "fault", complaint
             driving.driver.end(ending, reason)
             request.announce(driving.driver, self._motion.pose(self._lidar.time()))
             self._report(request, driving.driver)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import socket
 
 from rclpy.node import Node
@@ -11,10 +12,26 @@ from ddl_ros.msg import Presence, RunState
 from ddl_ros.nodes.surroundings import wall_timer
 
 ECHOES, ECHO_PERIOD = 2, 0.03  # times that an answer is repeated unless a heartbeat comes first; s
+STARTER = "ddl run"
+STARTERS_MARK = b"ddl run:"  # begins the ID of a goal whose sender will answer for the run
+
+
+def starters_goal_id() -> list[int]:
+    """The promise travels with the goal, so it holds if the sender is killed before the run begins."""
+    return list(STARTERS_MARK + os.urandom(16 - len(STARTERS_MARK)))
+
+
+def starter_of(goal_id: bytes) -> str:
+    return STARTER if goal_id.startswith(STARTERS_MARK) else ""
+
+
+def watchdog_topic(beside_base: bool) -> str:
+    """Where a watchdog says that it is at work, and during a run, that it is watching that run."""
+    return f"ddl/watchdog/{'beside_base' if beside_base else 'elsewhere'}"
 
 
 class Supervisor:
-    """Answers the executor's heartbeats. From its first answer on, a teaching run depends on it.
+    """Answers the executor's heartbeats. From its first answer on, the run depends on it.
 
     One answer to each would need both packets to get through, and on a lossy link the few heartbeats that
     fit into `timeouts.link` do sometimes all fail. The echoes bridge a heartbeat that was lost.

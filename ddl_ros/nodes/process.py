@@ -13,8 +13,15 @@ from typing import Any
 REFUSED, CRASHED = 1, 70
 RESTART_DELAY = 1.0  # s
 
-_UNDER_NOHUP = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, *(() if _UNDER_NOHUP else (signal.SIGHUP,)))
+SUSPENDING_SIGNALS = (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
+FAULT_SIGNALS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
+"""A handler would return to a real fault for ever. Blocked, they can be waited for, and a real one kills."""
+_HARMLESS = (signal.SIGCHLD, signal.SIGCONT, signal.SIGURG, signal.SIGWINCH, signal.SIGPIPE, signal.SIGXFSZ)
+_OTHERS = {*SUSPENDING_SIGNALS, *FAULT_SIGNALS, *_HARMLESS, signal.SIGKILL, signal.SIGSTOP}
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # under nohup
+    _OTHERS.add(signal.SIGHUP)
+ENDING_SIGNALS = tuple(sorted(signal.valid_signals() - _OTHERS))
+"""Every other signal that can be caught, and would end the process."""
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import functools
+import math
+import time
+from collections.abc import Callable
+
 from rclpy.node import Node
 
-from ddl_ros.msg import RecorderState
+from ddl_ros.msg import Presence, RecorderState
 from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.follower import Follower
-from ddl_ros.nodes.sensor_topics import LidarTopic
+from ddl_ros.nodes.presence import watchdog_topic
+from ddl_ros.nodes.sensor_topics import LidarTopic, sensor_qos
 from ddl_ros.nodes.settings import NodeSettings
+from ddl_ros.nodes.takeover import STREAM_GAP, IdleZeros
+from ddl_ros.nodes.whereabouts import Whereabouts
 
 DISCOVERY = 6.5  # s that a run waits for the rest of the graph, which announces itself every 3
 SETTLING = 0.5  # s that a run waits for the news that a recording has ended
+ON_DUTY = 0.75  # s for which a watchdog's word stands
+STOP_BY_THEMSELVES = ("turtlebot4",)
 
 
 class Readiness:
@@ -23,11 +33,18 @@ class Readiness:
         follower: Follower,
         commands: CommandTopics,
         lidar: LidarTopic,
+        on_watchdog: Callable[[str], None],
     ) -> None:
+        """`on_watchdog` is told which run is being watched, by a watchdog that could stop it."""
         self._node, self._settings = node, settings
         self._follower, self._commands, self._lidar = follower, commands, lidar
-        self.watched = False
-        """Whether the watchdog has said that it is on duty."""
+        self.idle_zeros = IdleZeros()
+        self._on_watchdog, self._whereabouts = on_watchdog, Whereabouts(node, settings.topics)
+        self._watched = self._guarded = -math.inf
+        """When any watchdog was last heard, and when one that will do."""
+        for beside_base in (True, False):
+            hear = functools.partial(self._hear_watchdog, beside_base)
+            node.create_subscription(Presence, watchdog_topic(beside_base), hear, sensor_qos(10))
         self._recording: RecorderState | None = None
         if settings.learn:
             node.create_subscription(RecorderState, "ddl/recording", self._on_recording, LATCHED)
@@ -41,8 +58,10 @@ class Readiness:
             return follower.problem, SETTLING if follower.current else DISCOVERY
         if not self._commands.has_base:
             return f"nothing listens to {node.resolve_topic_name(settings.topics.cmd_vel)}", DISCOVERY
-        if settings.timeouts.executor and not (self.watched and node.count_publishers("ddl/watchdog")):
-            return "the watchdog is not running, and no run begins without it", DISCOVERY
+        if settings.timeouts.executor and (reason := self._unguarded()):
+            return reason, DISCOVERY
+        if reason := self._teleop_in_the_way():
+            return reason, 2 * STREAM_GAP
         supervised = recording and node.count_publishers("ddl/presence")
         if settings.learn and settings.timeouts.link and not supervised:
             reason = "a teaching run needs demo_recorder, on the machine from which it can be stopped"
@@ -50,6 +69,39 @@ class Readiness:
         if waited < DISCOVERY / 2 and (not follower.current or self._lidar.awaits_transforms()):
             return "waiting for the latest critiques and for tf_static", DISCOVERY
         return "", DISCOVERY
+
+    def _unguarded(self) -> str:
+        if time.monotonic() - self._guarded < ON_DUTY:
+            return ""
+        if time.monotonic() - self._watched < ON_DUTY and (remote := self._whereabouts.remote_bases()):
+            return (
+                f"no watchdog is known to share a machine with {' and '.join(remote)}, so losing the network "
+                "could leave the robot driving. Launch with nodes:=watchdog on the robot too, or set "
+                "timeouts.base to stops_by_itself or accept_risk"
+            )
+        return "the watchdog is not running, and no run begins without it"
+
+    def _teleop_in_the_way(self) -> str:
+        commands, now = self._commands, time.monotonic()
+        if not self.idle_zeros.are_recent(now) or (
+            self.idle_zeros.are_streaming(now) and not commands.shared
+        ):
+            return ""
+        return (
+            f"{' or '.join(commands.teleops()) or 'a teleop'} keeps sending zeros on {commands.teleop_name}, "
+            "which would cancel the run's commands; close it, or give it its own topic with teleop:=TOPIC"
+        )
+
+    def _hear_watchdog(self, beside_base: bool, presence: Presence) -> None:
+        self._watched = time.monotonic()
+        if beside_base or self._may_be_remote():
+            self._guarded = self._watched
+            self._on_watchdog(presence.run)
+
+    def _may_be_remote(self) -> bool:
+        settings = self._settings
+        simulated = settings.environment != "real" or self._node.get_clock().ros_time_is_active
+        return simulated or settings.timeouts.base != "unknown" or settings.robot.model in STOP_BY_THEMSELVES
 
     def _on_recording(self, state: RecorderState) -> None:
         self._recording = state

@@ -13,7 +13,9 @@ COMMAND_TYPES = ("auto", "twist", "stamped")
 class Topics(Declared):
     """The robot's topics. Names are relative to the namespace, and can also be remapped."""
 
-    scan: str = setting("scan", "The lidar's LaserScan, best-effort or reliable.")
+    scan: str = setting(
+        "scan", "The lidar's LaserScan, best-effort or reliable. Commas separate several topics."
+    )
     odom: str = setting("odom", "The base's Odometry. It helps, but need not exist.")
     cmd_vel: str = setting("cmd_vel", "Where the policy's commands go.")
     teleop: str = setting("", "Where the teachers' commands come from. Empty is the same as cmd_vel.")
@@ -47,17 +49,25 @@ class Timeouts(Declared):
     )
     link: float = setting(
         0.35,
-        "A teaching run ends after this long without word from the teachers' machine. 0 turns that off.",
+        "A run ends after this long without word from the `ddl run` or panel that began it, or in teaching, "
+        "from demo_recorder. 0 turns that off.",
         unit="s",
         low=0,
         high=60,
     )
     executor: float = setting(
         0.35,
-        "The watchdog stops the robot after this long without a heartbeat. 0 drives without a watchdog.",
+        "The watchdog and the executor each stop the robot after this long without word from the other. "
+        "0 drives without a watchdog.",
         unit="s",
         low=0,
         high=60,
+    )
+    base: str = setting(
+        "unknown",
+        "Whether the base stops when its commands do. While that is unknown, a run needs a watchdog on the "
+        "base's own machine.",
+        choices=("unknown", "stops_by_itself", "accept_risk"),
     )
     clock: float = setting(
         3.0,

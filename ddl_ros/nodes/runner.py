@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import gc
-import os
-import signal
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -18,7 +15,9 @@ from rclpy.signals import SignalHandlerOptions
 
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.dispatcher import Dispatcher
-from ddl_ros.nodes.process import CRASHED, ENDING_SIGNALS, REFUSED
+from ddl_ros.nodes.process import CRASHED, REFUSED
+from ddl_ros.nodes.roll_call import Attendance, end_with_launcher, launch_folder
+from ddl_ros.nodes.signals import Signals
 from ddl_ros.nodes.transport import choose_transport
 
 DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
@@ -29,22 +28,21 @@ def run_node(make_node: Callable[[], Node]) -> None:
     """Make the node and spin it until a signal or an exception, then exit the process.
 
     If the node has a method `last_act()`, that runs while it can still publish and be spun.
+    If it has `before_suspension()`, that runs before Ctrl-Z takes effect.
     """
-    heard: list[int] = []
-    for number in ENDING_SIGNALS:
-        signal.signal(number, lambda number, _: heard.append(number))
+    signals = Signals()
+    end_with_launcher()
     node, status = None, 0
     choose_transport()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
-        _spin(node, heard)
+        _spin(node, signals)
     except Exception as error:
         (node.get_logger() if node else get_logger("ddl_ros")).fatal(describe(error))
         status = CRASHED if node and not isinstance(error, Refusal) else REFUSED
-    for number in ENDING_SIGNALS:  # `ros2 launch` may pass on a Ctrl-C that has reached us already
-        signal.signal(number, signal.SIG_IGN)
-    signal.alarm(TEARDOWN_TIME)  # nothing else could now end a process that hangs inside DDS
+    # `ros2 launch` may pass on a Ctrl-C that has reached us already, and DDS may hang as it shuts down.
+    signals.finish(TEARDOWN_TIME)
     gc.unfreeze()  # so that the node is destroyed before the libraries that it lives in
     rclpy.try_shutdown()
     sys.exit(status)
@@ -58,13 +56,22 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
 
 
-def _spin(node: Node, signals: list[int]) -> None:
+def _spin(node: Node, signals: Signals) -> None:
     executor = Dispatcher(node)
     gc.freeze()  # a full collection would otherwise go through every module, for tens of milliseconds
-    _wake_on_signals(node)
+    attendance = Attendance(launch_folder(), node.get_name())
+    signals.wake = node.create_guard_condition(lambda: None).trigger
     try:
-        executor.spin_until(lambda: signals)
+        while not signals.ending:
+            executor.spin_until(lambda: signals.ending or signals.suspending)
+            if signals.suspending and not signals.ending:
+                if hasattr(node, "before_suspension"):
+                    node.before_suspension()
+                    time.sleep(DELIVERY_TIME)
+                signals.suspend()
     finally:
+        attendance.leave()
+        signals.wake = lambda: None
         try:
             if hasattr(node, "last_act"):
                 node.last_act()
@@ -72,17 +79,3 @@ def _spin(node: Node, signals: list[int]) -> None:
         finally:
             # Left to the garbage collector, it and its guard condition would each destroy the same handle.
             executor.shutdown()
-
-
-def _wake_on_signals(node: Node) -> None:
-    """Python runs no signal handler while the executor waits in DDS, so a thread has to wake it."""
-    reader, writer = os.pipe()
-    os.set_blocking(writer, False)
-    signal.set_wakeup_fd(writer)
-    condition = node.create_guard_condition(lambda: None)
-
-    def wake() -> None:
-        os.read(reader, 1)
-        condition.trigger()
-
-    threading.Thread(target=wake, daemon=True).start()

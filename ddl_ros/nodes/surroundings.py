@@ -64,7 +64,13 @@ def published_topics(node: Node) -> Graph:
 
 def _others(node: Node, infos: Iterable[Any]) -> list[Endpoint]:
     return [
-        Endpoint(info.node_name, info.topic_type, info.qos_profile.reliability == ReliabilityPolicy.RELIABLE)
+        Endpoint(
+            info.node_name,
+            info.topic_type,
+            info.qos_profile.reliability == ReliabilityPolicy.RELIABLE,
+            info.node_namespace,
+            bytes(info.endpoint_gid),
+        )
         for info in infos
         if info.node_name not in (*OUR_NODES, node.get_name())
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from ddl_ros.learning.motion import Command
@@ -10,6 +11,8 @@ HANDOVER = 1.0  # s after a takeover in which a command of ours may still turn u
 LEAST_REACTION = 0.5  # s; a quicker takeover comes from a teleop that was left sending
 LONGEST_REST = 3.0  # s of standing that end a correction
 LONGEST_CORRECTION = 20.0  # s; a teacher who drives on is more likely fetching the robot than correcting it
+STREAM_GAP = 1.2  # s between the zeros of a teleop that streams them, at most
+STREAM_ZEROS, STREAM_TIME = 3, 0.5  # it takes this many zeros, over this many seconds, to make a stream
 
 
 def is_correction(run: Any) -> bool:
@@ -33,6 +36,26 @@ class Handover:
 
     def must_repeat(self, own: Command, wall: float) -> bool:
         return own != self.command and wall < self._until
+
+
+class IdleZeros:
+    """Tells a teleop that streams zeros while nobody touches it from a teacher who presses "stop"."""
+
+    def __init__(self) -> None:
+        self._count, self._first, self._last = 0, -math.inf, -math.inf
+
+    def heard(self, command: Command, wall: float) -> None:
+        if not self.are_recent(wall):
+            self._count, self._first = 0, wall
+        self._count, self._last = self._count + 1, -math.inf if any(command) else wall
+
+    def are_recent(self, wall: float) -> bool:
+        """Whether the teleop's last word was a zero, so lately that more may follow."""
+        return wall - self._last < STREAM_GAP
+
+    def are_streaming(self, wall: float) -> bool:
+        lasting = self._count >= STREAM_ZEROS and self._last - self._first >= STREAM_TIME
+        return lasting and self.are_recent(wall)
 
 
 class Correction:

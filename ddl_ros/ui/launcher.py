@@ -13,6 +13,7 @@ from typing import IO
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.node_list import ARGUMENTS, Plan, plan
 from ddl_ros.nodes.process import ENDING_SIGNALS, REFUSED, RESTART_DELAY
+from ddl_ros.nodes.roll_call import RollCall
 
 GRACE = 10.0  # s that a node gets for its last act
 LOG_FORMAT = "[{severity}] [{name}] {message}"
@@ -47,7 +48,7 @@ def launch(mode: str, arguments: Namespace) -> None:
 
 
 class Launched:
-    """The nodes' processes, as a context manager. Within it SIGTERM and SIGHUP act like Ctrl-C."""
+    """The nodes' processes, as a context manager. Within it every ending signal acts like Ctrl-C."""
 
     def __init__(self, planned: Plan, log: IO[bytes] | None = None) -> None:
         self._commands = {node.name: node.command() for node in planned.nodes}
@@ -59,6 +60,8 @@ class Launched:
         self._handlers = {
             number: signal.signal(number, signal.default_int_handler) for number in ENDING_SIGNALS
         }
+        self._roll_call = RollCall()
+        self._environment |= self._roll_call.environment
         with contextlib.ExitStack() as on_error:
             on_error.push(self)
             for name in self._commands:
@@ -71,6 +74,8 @@ class Launched:
             signal.signal(number, signal.SIG_IGN)
         for process in self._processes.values():
             process.terminate()
+            process.send_signal(signal.SIGCONT)
+        self._roll_call.close()
         for process in self._processes.values():
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(GRACE)

@@ -40,7 +40,9 @@ An argument overrides the parameter file.
 
 Pass a file as `params_file:=FILE`; [config/ddl_ros.yaml](../config/ddl_ros.yaml) lists every key. Keys
 may be dotted or nested. Those under `/**` reach all nodes, which is what you want unless you mean two nodes
-to differ.
+to differ. Sections match as in ROS: `*` stands for one part of a node's full name and `**` for any number, a
+bare `policy_executor` is that node outside any namespace, and of two sections that match the later wins.
+Sections for other namespaces are named at start-up.
 
 ```yaml
 /**:

@@ -89,3 +89,41 @@ def test_an_executor_that_was_held_up_knows_it_before_it_answers_another_scan():
     assert watch.accepts_scan(Instant(5, 0.1), 0)  # the simulation waited for it
     assert not watch.accepts_scan(at(0.4), 0)
     assert "held up" in watch.trouble(at(0.4))
+
+
+@pytest.mark.parametrize("bunches", [(2,), (3,), (1, 3, 2)])
+def test_bunched_scans_keep_the_lidars_period_and_only_a_missing_bunch_holds_the_robot(bunches):
+    rhythm, ends = ScanRhythm(), np.cumsum(bunches * 8)
+    for end, size in zip(ends, bunches * 8, strict=True):
+        for index in range(size):
+            rhythm.heard(at(0.1 * (end - ends[-1]) + 0.004 * (index + 1 - size)), 0.0)
+    assert rhythm.period == pytest.approx(0.1, abs=0.02)
+    watch = RunWatch(Timeouts(), rhythm, False, at(0))
+    assert 0.05 < first(watch.must_hold, 0) - 0.1 * max(bunches) < 0.2
+
+
+def test_one_bunch_shows_no_rhythm():
+    rhythm = ScanRhythm()
+    for time in (0, 0.004, 0.008):
+        rhythm.heard(at(time), 0.0)
+    assert not rhythm.is_known
+
+
+def test_a_run_does_not_move_before_its_watchdog_and_whoever_asked_for_it_have_answered():
+    def watch():
+        return RunWatch(Timeouts(), watch_of()[1], False, at(0), guarded=True, starter="ddl run")
+
+    orphan, unwatched = watch(), watch()
+    orphan.watchdog_answered(at(0))
+    orphan.answered("the panel on laptop", at(0))
+    unwatched.answered("ddl run on laptop", at(0))
+    assert not orphan.may_drive and not unwatched.may_drive
+    unwatched.watchdog_answered(at(0))
+    assert unwatched.may_drive
+
+
+def test_bunches_that_are_read_at_one_go_hold_the_robot_no_sooner():
+    rhythm = ScanRhythm()
+    for time in np.cumsum([0.1, 0.1, 0.3] * 5) - 2.5:
+        rhythm.heard(at(time), 0.0)
+    assert 0.35 < first(RunWatch(Timeouts(), rhythm, False, at(0)).must_hold, 0) < 0.5

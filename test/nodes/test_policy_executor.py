@@ -77,8 +77,7 @@ def test_cancel_the_stop_service_and_the_time_limit_each_end_a_run_with_zero(gra
     robot.wait_for_zero()
     sent = len(robot.commands)
     assert graph.call(Trigger, "ddl/stop", Trigger.Request()).message == "No run is under way."
-    robot.wait(3)
-    assert len(robot.commands) == sent
+    graph.wait_for(lambda: robot.speeds[sent:] == [0], "a zero all the same")
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

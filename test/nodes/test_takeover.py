@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ddl_ros.nodes.takeover import Correction, Handover, is_correction
+from ddl_ros.nodes.takeover import Correction, Handover, IdleZeros, is_correction
 
 STILL, AHEAD, BACK = (0.0, 0.0, -0.0), (0.5, 0.0, 0.0), (-0.1, 0.0, 0.0)
 
@@ -37,3 +37,15 @@ def test_a_correction_does_not_last_for_ever():
     correction = Correction(0)
     correction.heard(BACK, 0)
     assert "at most 20 s" in correction.is_over(21)
+
+
+def test_zeros_are_a_stream_only_once_they_have_lasted_and_until_the_teleop_is_used_or_closed():
+    zeros = IdleZeros()
+    for time in (0, 0.001, 0.002):
+        zeros.heard(STILL, time)
+    assert zeros.are_recent(0.1) and not zeros.are_streaming(0.1)
+    zeros.heard(STILL, 1)
+    assert zeros.are_streaming(2) and not zeros.are_streaming(3)
+    zeros.heard(AHEAD, 1.1)
+    zeros.heard(STILL, 1.2)
+    assert not zeros.are_streaming(1.3)

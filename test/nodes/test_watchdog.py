@@ -53,13 +53,9 @@ def test_an_executor_that_hung_does_not_drive_on_when_it_recovers(pair):
     assert robot.speeds[-1] == 0
 
 
-def test_it_is_silent_after_a_run_and_when_it_was_itself_kept_waiting(pair):
+def test_it_is_silent_after_a_run(pair):
     executor, watchdog, robot = pair()
     robot.drive(0.5)
-    watchdog.send_signal(signal.SIGSTOP)
-    robot.wait(20)
-    watchdog.send_signal(signal.SIGCONT)
-    robot.wait(5)
     robot.handle.cancel_goal_async()
     assert robot.result().ending == "stopped"
     robot.wait_for_zero()
@@ -68,6 +64,14 @@ def test_it_is_silent_after_a_run_and_when_it_was_itself_kept_waiting(pair):
     robot.wait(20)
     assert watchdog.end() == 0
     assert len(robot.commands) == sent and "Stopped" not in watchdog.output
+
+
+def test_a_run_does_not_outlast_a_watchdog_that_hangs(pair):
+    _, watchdog, robot = pair()
+    robot.drive(0.5)
+    watchdog.send_signal(signal.SIGSTOP)
+    assert robot.result().reason == "the watchdog fell silent"
+    robot.wait_for_zero()
 
 
 def test_a_slow_executor_is_no_danger_while_the_simulation_waits_for_it(graph, pair):

@@ -15,6 +15,6 @@ def test_the_generated_files_are_current(name, request):
 
 def test_the_parameter_file_with_everything_uncommented_gives_the_defaults(tmp_path):
     (tmp_path / "p.yaml").write_text(re.sub(r"(?m)^    # ", "    ", parameter_file()))
-    given, defaults = read_parameter_file(tmp_path / "p.yaml")["**"], flatten(NodeSettings())
+    given, defaults = read_parameter_file(tmp_path / "p.yaml")["policy_executor"], flatten(NodeSettings())
     assert set(given) == {*defaults, "use_sim_time"}
     assert flatten(parse_parameters(given)) == defaults

@@ -11,11 +11,12 @@ import time
 from typing import Any
 
 from rclpy.action import ActionClient
+from unique_identifier_msgs.msg import UUID
 
 from ddl_ros.action import Execute
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.presence import Supervisor
+from ddl_ros.nodes.presence import STARTER, Supervisor, starters_goal_id
 from ddl_ros.nodes.process import ENDING_SIGNALS
 from ddl_ros.ui.options import add_namespace_option
 
@@ -67,7 +68,7 @@ class _Onlooker:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._action = ActionClient(client.node, Execute, "ddl/execute")
-        self._supervisor = Supervisor(client.node, "ddl run", run="")
+        self._supervisor = Supervisor(client.node, STARTER, run="")
         self._heard, self._printed = math.inf, -math.inf
 
     def drive(self, goal: Any) -> Any:
@@ -75,7 +76,7 @@ class _Onlooker:
         client.wait_for(self._action.server_is_ready, client.missing("ddl/execute"))
         for number in ENDING_SIGNALS:  # from here on, leaving at once would leave the robot driving
             signal.signal(number, lambda *_: interrupted.set())
-        accepted = self._action.send_goal_async(goal, self._on_feedback)
+        accepted = self._action.send_goal_async(goal, self._on_feedback, UUID(uuid=starters_goal_id()))
         client.wait_for(accepted.done, "the executor to accept the run")
         outcome = accepted.result().get_result_async()
         self._heard = time.monotonic()
