@@ -30,6 +30,7 @@ ARRIVED = 0.1  # m of progress short of where the demonstrations ended
 UNFAMILIAR_GRACE = 0.3  # s for which the robot drives on in a situation that it does not know,
 UNFAMILIAR_WAIT = 3.0  # s, and after which it gives up waiting for that to pass
 BRAKED = 0.7  # the guard has intervened when it leaves a command less than this share of its speed
+MARK_GAP = 1.5  # s; an observer's marks that follow each other sooner are of one contact
 EPISODE = 1.0  # s; contacts, or interventions, closer together than this are one
 
 
@@ -68,7 +69,7 @@ class Driver:
         self._environment, self._evaluation = environment, evaluation
         self._goal = None if goal is None else GivenGoal(*goal)
         self._ghosts = GhostFilter()
-        self._started = self._familiar_at = -math.inf
+        self._started = self._familiar_at = self._marked_at = -math.inf
         self._headway, self._headway_at = -math.inf, 0.0
         self._command, self._share = STOP, 1.0
         self._ticks: list[tuple[Any, ...]] = []
@@ -132,7 +133,9 @@ class Driver:
 
     def mark_contact(self) -> None:
         """An observer saw the robot touch something just now."""
-        self._marks.append(self.elapsed)
+        if self.elapsed - self._marked_at > MARK_GAP:
+            self._marks.append(self.elapsed)
+        self._marked_at = self.elapsed
 
     def end(self, ending: str, reason: str) -> None:
         """End the run for one of `record.ENDINGS`. The first reason stands."""

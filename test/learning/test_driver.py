@@ -136,6 +136,15 @@ def test_a_leg_that_only_one_beam_hits_is_still_an_obstacle(knowledge):
     assert np.hypot(poses[:, 0] - 5, poses[:, 1]).min() > 0.22
 
 
+def test_a_mark_that_is_repeated_each_second_is_one_contact(knowledge):
+    driver = Driver(knowledge.policy(), Coverage())
+    for time in (0, 1.05, 2.1, 5):
+        driver.step(time, view_from(0))
+        driver.mark_contact()
+
+    assert driver.report().contacts.tolist() == [True, False, False, True]
+
+
 def test_a_bumper_that_stays_silent_does_not_hide_a_contact_that_the_scan_shows(knowledge):
     driver = Driver(knowledge.policy(), Coverage())
     driver.step(0, view_from(0, 0.9), touching=False)
