@@ -19,6 +19,7 @@ TURN_STEP = 2.0  # rad/s, likewise
 HEADROOM = 3.0  # stated limits are often modest; a spike is far beyond them
 POSE_NOISE = (0.01, 0.03, 0.02)  # m/s and rad/s by which a pose may creep on an axis that is rightly zero
 SLIP = 0.2  # share of the speed that a pose may show as sideways motion, likewise
+STOPPING = 0.75  # share of the last twist below which a pose shows only the end of that motion
 SHORTEST_BASELINE = 0.015  # s between two poses that give a velocity
 BASELINE = 0.095  # s, likewise, where poses are all there is: they may be sent more often than they change
 
@@ -42,12 +43,13 @@ class Odometer:
         self._trusted: tuple[float, Velocity] | None = None
         self._previous: tuple[float, Velocity] | None = None
         self._poses: deque[tuple[float, Pose]] = deque(maxlen=100)
-        self._has_twist = False
+        self._has_twist, self._last_twist = False, NO_TWIST
 
     def update(self, time: float, twist: Velocity, pose: Pose | None = None) -> Velocity | None:
         """Take one message. Returns its velocity, or None for a spike, a jump or a non-finite value."""
         self._has_twist |= any(twist) and math.isfinite(sum(twist))
         velocity = twist if pose is None else self._completed(time, twist, pose)
+        self._last_twist = twist
         if velocity is not None and self._believes((time, velocity)):
             return velocity
         if velocity is not twist and any(twist) and self._is_possible((time, twist), self._trusted):
@@ -94,8 +96,8 @@ class Odometer:
             return twist
         noise = (POSE_NOISE[0], POSE_NOISE[1] + SLIP * abs(moved[0]), POSE_NOISE[2])
         forward, left, turn = (
-            shown if not told and abs(shown) > least else told
-            for told, shown, least in zip(twist, moved, noise, strict=True)
+            shown if not told and abs(shown) > max(least, STOPPING * abs(last)) else told
+            for told, last, shown, least in zip(twist, self._last_twist, moved, noise, strict=True)
         )
         return forward, left, turn
 

@@ -81,3 +81,9 @@ def test_a_pose_that_creeps_or_is_corrected_adds_nothing_to_a_good_twist():
     odometer, ahead = Odometer(Robot()), (0.3, 0.0, 0.0)
     poses = [(0.01 * tick, 0.0003 * tick + 0.05 * (tick > 5), 0.0001 * tick) for tick in range(10)]
     assert [odometer.update(tick / 30, ahead, pose) for tick, pose in enumerate(poses)] == [ahead] * 10
+
+
+def test_a_base_that_has_just_stopped_is_not_moved_on_by_its_last_step():
+    odometer = Odometer(Robot())
+    odometer.update(0.0, (0.1, 0.0, 0.0), (0.0, 0.0, 0.0))
+    assert odometer.update(0.1, EMPTY, (0.005, 0.0, 0.0)) == EMPTY
