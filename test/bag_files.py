@@ -20,6 +20,7 @@ EPOCH = 1_700_000_000
 class Twist:
     velocity: tuple
     stamped: bool = False
+    unused: tuple = (0.0, 0.0, 0.0)
 
 
 @dataclass
@@ -147,7 +148,8 @@ def ros_message(message, time=0, frame="laser", ros1=False):
             links.append(make("geometry_msgs/TransformStamped", header(link.parent), link.child, transform))
         return make("tf2_msgs/TFMessage", links)
     forward, left, turn = message.velocity
-    twist = make("geometry_msgs/Twist", vector(forward, left, 0.0), vector(0.0, 0.0, turn))
+    up, roll, pitch = getattr(message, "unused", Twist.unused)
+    twist = make("geometry_msgs/Twist", vector(forward, left, up), vector(roll, pitch, turn))
     if isinstance(message, Twist):
         return make("geometry_msgs/TwistStamped", header(frame), twist) if message.stamped else twist
     x, y, yaw = message.pose

@@ -41,6 +41,7 @@ class Playback:
         """What TF says of each lidar."""
         self.joiner = Joiner(scan_topics, self._placed)
         self._tf = TfOdometry(namespace_of(scan_topics[0]))
+        self._marked = False
         self._scan_hash, self._command_hash = hashlib.sha256(), hashlib.sha256()
         self._scans = self._unreadable = self._jumps = self._scan_jumps = 0
 
@@ -55,8 +56,8 @@ class Playback:
         latest, last_scan, shift = -math.inf, -math.inf, 0.0
         takers = {
             LASER_SCAN: self._add_scan,
-            TWIST: self._add_twist,
-            TWIST_STAMPED: self._add_twist_stamped,
+            TWIST: self._add_command,
+            TWIST_STAMPED: self._add_command,
             ODOM: self._add_odometry,
             RUN_STATE: self._add_run_state,
             **dict.fromkeys(TF_TYPES, self._add_transforms),
@@ -109,14 +110,15 @@ class Playback:
             self.recording.mount = self.joiner.mount() or self.recording.robot.mount
             self.recording.add_scan(arrival, due, stamp)
 
-    def _add_twist(self, arrival: float, _: Connection, data: bytes) -> None:
-        self.recording.add_command(arrival, command := wire_of(data, self._bag.is_ros1).twist(data))
-        self._command_hash.update(_packed(*command))
-
-    def _add_twist_stamped(self, arrival: float, _: Connection, data: bytes) -> None:
-        command, stamp = wire_of(data, self._bag.is_ros1).twist_stamped(data)
+    def _add_command(self, arrival: float, connection: Connection, data: bytes) -> None:
+        wire, stamped = wire_of(data, self._bag.is_ros1), connection.msgtype == TWIST_STAMPED
+        command, stamp = wire.twist_stamped(data) if stamped else (wire.twist(data), 0.0)
         self.recording.add_command(arrival, command, stamp)
         self._command_hash.update(_packed(*command))
+        # In a bag without the executor's heartbeat, its marked commands stand in for it.
+        was_marked, self._marked = self._marked, wire.is_marked(data, stamped)
+        if self._marked or was_marked:
+            self.recording.add_run_state(arrival, self._marked)
 
     def _add_odometry(self, arrival: float, _: Connection, data: bytes) -> None:
         self.recording.add_odometry(arrival, *wire_of(data, self._bag.is_ros1).odometry(data))

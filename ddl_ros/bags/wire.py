@@ -10,6 +10,7 @@ import struct
 
 import numpy as np
 
+from ddl_ros.learning.mark import is_mark
 from ddl_ros.perception.odometry import Pose, Velocity, yaw_of
 from ddl_ros.perception.view import Scan
 
@@ -28,6 +29,7 @@ class Wire:
         self._length = struct.Struct(f"{order}I").unpack_from
         self._scan = struct.Struct(f"{order}f4xf8xffI").unpack_from
         self._twist = struct.Struct(f"{order}dd24xd").unpack_from
+        self._unused = struct.Struct(f"{order}16x3d").unpack_from
         self._pose = struct.Struct(f"{order}dd8x4d").unpack_from
 
     def scan(self, data: bytes) -> tuple[Scan, float, str]:
@@ -47,6 +49,11 @@ class Wire:
         """A `TwistStamped` and its stamp."""
         seconds, nanoseconds, length = self._header(data)
         return self._twist(data, self._doubles_after(16 + length)), seconds + nanoseconds / 1e9
+
+    def is_marked(self, data: bytes, stamped: bool) -> bool:
+        """Whether a `Twist`, or a `TwistStamped`, is marked as the policy's."""
+        start = self._doubles_after(16 + self._header(data)[2]) if stamped else 4 * self._aligned
+        return is_mark(*self._unused(data, start))
 
     def odometry(self, data: bytes) -> tuple[Velocity, Pose, float]:
         """The twist of an `Odometry`, its pose and its stamp."""

@@ -6,16 +6,12 @@ which no base notices. A teleop could send the same zeros, so the executor also 
 
 from __future__ import annotations
 
-import math
 from collections import deque
 
+from ddl_ros.learning.mark import MARK, is_mark
 from ddl_ros.learning.motion import Command
 
-MARK = (-0.0, 0.0, -0.0)  # linear.z, angular.x, angular.y
-
-
-def is_mark(*fields: float) -> bool:
-    return not any(fields) and [math.copysign(1, field) for field in fields] == [-1, 1, -1]
+__all__ = ["MARK", "OwnCommands", "is_mark"]
 
 
 class OwnCommands:

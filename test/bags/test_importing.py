@@ -5,6 +5,7 @@ import pytest
 from bag_files import Framed, Link, Raw, Twist, assert_same_pairs, drive, room, write_bag
 
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.own_commands import MARK
 from ddl_ros.perception.robot import Mount, Robot
 from ddl_ros.perception.view import BIN, Scan
 
@@ -179,3 +180,12 @@ def test_a_run_is_recognised_wherever_its_message_has_the_flag(bag, read):
         return Raw("ddl_ros/msg/RunState", data, "bool evaluation\nbool running")
 
     assert len(read(bag(drive(6), [(t / 10, "/ddl/run", state(t >= 30)) for t in range(60)]))) == 28
+
+
+@pytest.mark.parametrize("stamped", [False, True])
+def test_the_policys_driving_is_left_out_of_a_bag_without_its_heartbeat(bag, read_all, stamped):
+    messages = drive(6, stamped=stamped)
+    for _, _, twist in only("/cmd_vel", messages)[20:40]:
+        twist.unused = MARK
+    ((_, summary),) = read_all(bag(messages))
+    assert (summary.pairs, summary.dropped) == (37, {"the policy was driving": 23})
