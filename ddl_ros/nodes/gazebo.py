@@ -100,7 +100,7 @@ class GazeboNode(SimulatedBase):
         if not self._returning and seconds(scan.header.stamp) >= self._placed_at:
             self._bumper.publish(Bool(data=self._touching))
             scan.header.frame_id = LIDAR_FRAME
-            self._scans.publish(scan)
+            self._publish_scan(scan)
 
     def _on_odometry(self, odometry: Odometry) -> None:
         self._unheard.discard("odom")

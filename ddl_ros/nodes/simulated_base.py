@@ -18,6 +18,7 @@ from ddl_ros.msg import RecorderState, RunState, SimTruth
 from ddl_ros.nodes.client import LATCHED
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.sim_messages import mounting, whereabouts
+from ddl_ros.perception.topics import listed
 from ddl_ros.sim.scenario import load_scenario
 from ddl_ros.sim.simulator import Triple
 
@@ -34,7 +35,7 @@ class SimulatedBase(Node):
 
         topics = settings.topics
         self._clock_topic = self.create_publisher(Clock, "/clock", 10)
-        self._scans = self.create_publisher(LaserScan, topics.scan, 10)
+        self._lidars = [self.create_publisher(LaserScan, name, 10) for name in listed(topics.scan)]
         self._odometry = self.create_publisher(Odometry, topics.odom, 10)
         self._bumper = self.create_publisher(Bool, topics.bumper or "bumper", 10)
         self._truth = self.create_publisher(SimTruth, "sim/truth", 100)
@@ -58,6 +59,11 @@ class SimulatedBase(Node):
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         self.create_subscription(RecorderState, "ddl/recording", self._on_recording, LATCHED)
         self.create_service(Trigger, "sim/reset", self._on_reset)
+
+    def _publish_scan(self, scan: LaserScan) -> None:
+        """A robot with several scan topics gets the one simulated lidar on each."""
+        for lidar in self._lidars:
+            lidar.publish(scan)
 
     def _publish_odometry(self, odometry: Odometry) -> None:
         self._odometry.publish(odometry)

@@ -50,7 +50,7 @@ class SimulatorNode(SimulatedBase):
             self._bumper.publish(Bool(data=self._simulator.touching or contacts > self._contacts))
             self._contacts = contacts
             self._publish_odometry(self._messages.odometry(stamp))
-            self._scans.publish(self._messages.scan(stamp))
+            self._publish_scan(self._messages.scan(stamp))
             self._truth.publish(self._messages.truth(time, self._resets))
         if self._lockstep:
             self._wait_for_answer()

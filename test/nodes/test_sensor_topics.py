@@ -4,13 +4,14 @@ from array import array
 import pytest
 from geometry_msgs.msg import TransformStamped
 from hallway import demonstration, view_from
-from hallway_robot import HallwayRobot, knowledge_file
+from hallway_robot import HallwayRobot, command, knowledge_file
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from ddl_ros.nodes.sensor_topics import STATIC
 from ddl_ros.perception.view import BIN
+from ddl_ros.srv import StartDemo, StopDemo
 
 
 def link(parent, child, x, y=0.0, yaw=0.0):
@@ -55,3 +56,18 @@ def test_two_lidars_in_segments_and_odometry_on_tf_drive_to_a_given_goal(graph, 
     robot.ask(goal=[1.5, 0.0])
     assert (robot.result().ending, robot.result().reason) == ("goal", "reached the given goal")
     assert robot.x == pytest.approx(1.5, abs=0.4)
+
+
+def test_driving_by_a_remote_that_bypasses_cmd_vel_is_recorded(graph, tmp_path):
+    parameters = {"knowledge": knowledge_file(tmp_path)}
+    graph.start("knowledge_base", parameters)
+    graph.start("demo_recorder", parameters)
+    robot = HallwayRobot(graph)
+    graph.wait_for(
+        lambda: robot.lidar.get_subscription_count() and graph.node.count_subscribers("odom"), "the recorder"
+    )
+    assert graph.call(StartDemo, "ddl/start_demo", StartDemo.Request(teacher="ben")).success
+    robot.commands.append(command(0.4))
+    robot.wait(20)
+    answer = graph.call(StopDemo, "ddl/stop_demo", StopDemo.Request())
+    assert answer.success and answer.pairs >= 10 and "taken from odometry" in answer.message
