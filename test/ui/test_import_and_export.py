@@ -128,3 +128,15 @@ def test_an_import_goes_through_the_knowledge_base_while_that_runs(graph, knowle
         assert (importer.returncode, expected in importer.output) == (0, True)
     assert graph.finish(graph.ddl("export", tmp_path / "out", "--knowledge", knowledge)).returncode == 0
     assert (base.poll(), pairs_by_teacher(knowledge)) == (None, {"ana": 30})
+
+
+def test_a_fleets_parameter_file_needs_the_robots_namespace(ddl, knowledge, lap, tmp_path):
+    section = "/{}/**:\n  ros__parameters:\n    robot: {{max_speed: {}}}\n"
+    (tmp_path / "p.yaml").write_text(section.format("a", 0.125) + section.format("b", 0.25))
+    words = ("import", lap, "--teacher", "ana", "--params-file", tmp_path / "p.yaml")
+    assert "say which with --namespace" in ddl(*words)[1]
+    ddl(*words, "--namespace", "a")
+    with KnowledgeFile(knowledge) as file:
+        assert [
+            entry.commands[:, 0].max() for entry in file.entries() if isinstance(entry, Demonstration)
+        ] == [0.125]

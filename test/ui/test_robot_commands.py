@@ -66,6 +66,7 @@ def test_the_doctor_takes_the_running_executors_settings_and_names_what_to_fix(g
         "ok robot turtlebot4",
         "TwistStamped, heard by",
         "FIX teleop",
+        "ok network",
     ):
         assert finding in report
     assert doctor.returncode == 1 and robot.commands == []

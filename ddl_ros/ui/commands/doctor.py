@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.diagnosis import FIX, diagnose
+from ddl_ros.nodes.diagnosis import FIX, OK, Finding, diagnose
 from ddl_ros.nodes.examination import examine
 from ddl_ros.nodes.node_list import ARGUMENTS, PARAMETER_OF, read_parameter_file
 from ddl_ros.nodes.settings import parse_parameters
@@ -34,6 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"Listening in domain {os.environ.get('ROS_DOMAIN_ID', 0)} ...", flush=True)
     with Client(arguments.namespace) as client:
         findings = diagnose(examine(client, given, arguments.seconds))
+        findings.append(Finding(FIX if client.transport.flaw else OK, "network", client.transport.words))
     for grade, subject, words in findings:
         print(textwrap.fill(f"{grade:5}{subject:10}{words}", 110, subsequent_indent=" " * 15))
     faults = sum(finding.grade == FIX for finding in findings)
@@ -42,6 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _given(arguments: argparse.Namespace) -> dict[str, Any]:
-    sections = read_parameter_file(Path(arguments.params_file).expanduser()) if arguments.params_file else {}
+    file = Path(arguments.params_file).expanduser()
+    in_file = (
+        read_parameter_file(file, arguments.namespace)["policy_executor"] if arguments.params_file else {}
+    )
     options = {PARAMETER_OF[name]: value for name in OPTIONS if (value := getattr(arguments, name))}
-    return {**sections.get("**", {}), **sections.get("policy_executor", {}), **options}
+    return {**in_file, **options}

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -20,6 +21,7 @@ from ddl_ros.learning.history import History
 from ddl_ros.learning.record import ENVIRONMENTS, Demonstration, teacher_name
 from ddl_ros.learning.settings import Settings
 from ddl_ros.nodes.node_list import read_parameter_file
+from ddl_ros.nodes.parameter_file import read_sections
 from ddl_ros.perception.features import Perception
 from ddl_ros.perception.robot import MODELS, Robot
 from ddl_ros.schema import parse
@@ -38,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--odom", default="", metavar="TOPIC", help="likewise, or 'none' to do without")
     add("--robot", choices=tuple(MODELS), help="limits and mounting (default: the knowledge file's robot)")
     add("--params-file", type=Path, metavar="FILE", help="take limits and mounting from its robot.* keys")
+    add("--namespace", default="", help="the robot's namespace, whose sections of that file apply")
     add("--environment", choices=ENVIRONMENTS, default="real", help="where it was recorded (default: real)")
     add("--again", action="store_true", help="import anew a recording that has been set aside")
 
@@ -59,11 +62,25 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _robot(arguments: argparse.Namespace) -> Robot | None:
-    sections = read_parameter_file(arguments.params_file.expanduser()) if arguments.params_file else {}
-    given = {**sections.get("**", {}), **sections.get("demo_recorder", {})}
+    given = (
+        _parameters(arguments.params_file.expanduser(), arguments.namespace) if arguments.params_file else {}
+    )
     given.update({"robot.model": arguments.robot} if arguments.robot else {})
-    keys = {key: value for key, value in given.items() if key.startswith("robot.")}
+    keys = {key: value for key, value in given.items() if _is_robots(key)}
     return parse(Settings, keys).robot if keys else None
+
+
+def _parameters(file: Path, namespace: str) -> dict[str, Any]:
+    """Refuses a file that describes only robots in other namespaces."""
+    given = read_parameter_file(file, namespace)["demo_recorder"]
+    robots = [each.heading for each in read_sections(file) if any(map(_is_robots, each.parameters))]
+    if robots and not any(map(_is_robots, given)):
+        raise Refusal(f"{file} describes a robot only under {', '.join(robots)}; say which with --namespace")
+    return given
+
+
+def _is_robots(key: str) -> bool:
+    return key.startswith("robot.")
 
 
 class _Destination:
