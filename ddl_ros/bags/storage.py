@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 
 from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import Connection
@@ -22,6 +22,7 @@ from rosbags.interfaces import Connection
 from ddl_ros.bags import records
 from ddl_ros.bags.records import MCAP_MAGIC, RECORD
 from ddl_ros.errors import Refusal
+from ddl_ros.store.scratch import scratch_folder
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -129,7 +130,7 @@ class Storage:
         return link
 
     def _scratch(self, suffix: str) -> Path:
-        return Path(self._stack.enter_context(TemporaryDirectory(prefix="ddl_import_")), f"bag{suffix}")
+        return self._stack.enter_context(scratch_folder(Path(gettempdir()))) / f"bag{suffix}"
 
     @contextmanager
     def _refusing_damage(self) -> Iterator[None]:
