@@ -112,7 +112,7 @@ class Joiner:
 
     def _choose_pacer(self, now: float) -> None:
         periods = {lidar: lidar.period for lidar in self._lidars.values() if lidar.fresh(now).any()}
-        fastest = min(periods.values())
+        fastest = min(periods.values(), default=math.inf)
         if fastest == math.inf:
             return  # the first sweep is not over yet
         pauses = {
