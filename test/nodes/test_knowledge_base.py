@@ -173,6 +173,9 @@ def test_a_second_writer_is_refused(graph):
 
 def test_two_knowledge_bases_do_not_stay_in_one_namespace(graph, tmp_path):
     graph.wait_for_output(graph.start("knowledge_base"), "holds")
+    outbox = Outbox(graph.node, SETTINGS)
+    first = graph.wait_for(lambda: outbox.destination.heard, "the first file's identity")
     second = graph.finish(graph.start("knowledge_base", {"knowledge": str(tmp_path / "other.ddl")}))
     assert second.returncode == REFUSED
     assert f"another knowledge_base is running here, with {knowledge_path(None, 'real')}" in second.output
+    graph.wait_for(lambda: outbox.destination.heard == first, "entries to be for the first file again")

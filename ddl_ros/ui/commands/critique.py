@@ -14,6 +14,11 @@ from ddl_ros.nodes.client import Client
 from ddl_ros.srv import SubmitCritique
 from ddl_ros.ui.options import add_namespace_option
 
+UNANSWERED = (
+    "If knowledge_base is away, critique_server holds the critique until it is back; "
+    "given again, it would count twice"
+)
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("teacher", help="who says so")
@@ -34,9 +39,14 @@ def run(arguments: Namespace) -> None:
     fields = ("teacher", "score", "run", "start", "end", "now", "moment", "advice", "comment")
     critique = Critique(id=new_id(), **{field: getattr(arguments, field) for field in fields})
     with Client(arguments.namespace) as client:
-        answer = client.call(
-            SubmitCritique, "ddl/submit_critique", SubmitCritique.Request(critique=critique)
-        ).answer
+        service = client.node.create_client(SubmitCritique, "ddl/submit_critique")
+        client.wait_for(service.service_is_ready, client.missing("ddl/submit_critique"))
+        try:
+            answer = client.call(
+                SubmitCritique, "ddl/submit_critique", SubmitCritique.Request(critique=critique)
+            ).answer
+        except Refusal as refusal:
+            raise Refusal(f"{refusal}. {UNANSWERED}") from None
     if not (answer.accepted or answer.pending):
         raise Refusal(answer.text)
     print(answer.text)
