@@ -14,7 +14,7 @@ pytest.importorskip("ros2launch", reason="needs the ros2 command, which comes wi
 pytest.importorskip("teleop_twist_keyboard", reason="needs teleop_twist_keyboard, which has no wheel")
 
 from ddl_ros.learning.pairs import CONFIDENCE
-from ddl_ros.msg import SimTruth
+from ddl_ros.msg import Critique, SimTruth
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 
@@ -50,8 +50,12 @@ def test_launch_teleop_action_and_a_one_line_critique_teach_the_robot(graph, tmp
     graph.wait_for(lambda: os.write(keyboard, b"\x03") and teleop.poll() is not None, "teleop to leave")
 
     assert "SUCCEEDED" in ros2("action", "send_goal", "/ddl/execute", "ddl_ros/action/Execute", "{}")
-    ros2("topic", "pub", "--once", "/ddl/critique", "ddl_ros/msg/Critique", "{teacher: ana, score: -1}")
+    graph.listen(Critique, "ddl/critique")  # with a second subscriber, --once may leave too soon
+    ros2("topic", "pub", "--times", "6", "/ddl/critique", "ddl_ros/msg/Critique", "{teacher: ana, score: 1}")
     graph.wait_for_output(launch, "critique 1 by ana met run 1")
+    request = "{critique: {teacher: ana, score: -1}}"
+    answer = ros2("service", "call", "/ddl/submit_critique", "ddl_ros/srv/SubmitCritique", request)
+    assert "critique 2 by ana met run 1" in answer
 
     os.killpg(launch.pid, signal.SIGINT)  # as Ctrl-C does
     assert graph.finish(launch).returncode == 0
