@@ -118,7 +118,7 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
 
 
 def read_parameter_file(path: Path, namespace: str = "") -> dict[str, dict[str, Any]]:
-    """The dotted parameters that ROS would give each of our nodes in a namespace; under "**", any other."""
+    """The dotted parameters that ROS would give each of our nodes in a namespace."""
     sections = read_sections(path)
     for section in sections:
         node = section.parts[-1]
@@ -131,7 +131,7 @@ def read_parameter_file(path: Path, namespace: str = "") -> dict[str, dict[str, 
             parse_parameters(parameters)
     except SettingRefusal as refusal:
         raise Refusal(f"{path}: {refusal}") from None
-    return given | {"**": parameters_for(sections, "any", namespace)}
+    return given
 
 
 def _sections_left_out(path: Path, namespace: str) -> str:
