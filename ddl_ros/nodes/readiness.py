@@ -76,7 +76,7 @@ class Readiness:
         if time.monotonic() - self._watched < ON_DUTY and (remote := self._whereabouts.remote_bases()):
             return (
                 f"no watchdog is known to share a machine with {' and '.join(remote)}, so losing the network "
-                "could leave the robot driving. Launch with nodes:=watchdog on the robot too, or set "
+                "could leave the robot driving. Run `ddl teach nodes:=watchdog` on the robot too, or set "
                 "timeouts.base to stops_by_itself or accept_risk"
             )
         return "the watchdog is not running, and no run begins without it"

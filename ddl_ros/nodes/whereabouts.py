@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import uuid
 
 from rclpy.node import Node
+from std_msgs.msg import Empty
 
 from ddl_ros.nodes.endpoints import STAMPED, TWIST, Endpoint, bases_among
 from ddl_ros.nodes.machines import is_here
@@ -13,18 +15,17 @@ from ddl_ros.nodes.surroundings import publishers, subscribers
 
 
 class Whereabouts:
-    """For a node that publishes on cmd_vel."""
-
     def __init__(self, node: Node, topics: Topics) -> None:
         self._node, self._topics = node, topics
         self._here: dict[tuple[bytes, str], bool] = {}
+        # rclpy tells an identity only through the graph, where another machine's node may have our name.
+        self._own_topic = f"ddl/_identity/of_{uuid.uuid4().hex}"
+        node.create_publisher(Empty, self._own_topic, 1)
 
     def remote_bases(self) -> list[str]:
         """The nodes on the way from cmd_vel to the wheels that are not known to be on this machine."""
         node, topic = self._node, self._node.resolve_topic_name(self._topics.cmd_vel)
-        ours = (node.get_name(), node.get_namespace())
-        infos = node.get_publishers_info_by_topic(topic)
-        own = next((bytes(i.endpoint_gid) for i in infos if (i.node_name, i.node_namespace) == ours), None)
+        own = next((bytes(i.endpoint_gid) for i in node.get_publishers_info_by_topic(self._own_topic)), None)
         remote = set()
         for end in self._way(topic, {topic}):
             key = (end.gid, end.node)  # a node's name is discovered after its endpoints
