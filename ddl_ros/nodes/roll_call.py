@@ -71,10 +71,10 @@ def end_with_launcher() -> None:
 
 
 class Company:
-    """The processes of a launch that are at work now."""
+    """The processes of a launch that are at work now: all of them, or the one with that name."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._present = [path for path in (folder.glob("*") if folder else ()) if not _absence(path)]
+    def __init__(self, folder: Path | None, name: str = "*") -> None:
+        self._present = [path for path in (folder.glob(f"{name}.*") if folder else ()) if not _absence(path)]
 
     def loss(self) -> str:
         """What has become of the first of them that no longer is, or nothing."""

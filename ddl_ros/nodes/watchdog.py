@@ -15,6 +15,7 @@ from ddl_ros.nodes.halt import notes_of, take_charge
 from ddl_ros.nodes.liveness import Silence
 from ddl_ros.nodes.parameters import declare_settings
 from ddl_ros.nodes.presence import watchdog_topic
+from ddl_ros.nodes.roll_call import Company, launch_folder
 from ddl_ros.nodes.runner import run_node
 from ddl_ros.nodes.surroundings import SURVEY_PERIOD, instant, wall_timer
 from ddl_ros.nodes.whereabouts import Whereabouts
@@ -28,7 +29,7 @@ class Watchdog(Node):
     def __init__(self) -> None:
         super().__init__("watchdog")
         settings = declare_settings(self, "topics", "timeouts")
-        self._run = ""
+        self._run, self._executor_process = "", Company(None)
         self._heartbeat = Silence(settings.timeouts.executor, instant(self))
         self._commands = CommandTopics(self, settings.topics, sends=True)
         self._teleop = self._commands
@@ -68,7 +69,7 @@ class Watchdog(Node):
         self._knows_executor = True
         if state.running and self._heartbeat.limit:
             if state.id != self._run:
-                self._run = state.id
+                self._run, self._executor_process = state.id, Company(launch_folder(), "policy_executor")
                 self._halt.cancel()
                 self._notes.set_moving("run", True)
                 self._survey()
@@ -97,7 +98,9 @@ class Watchdog(Node):
             self._signs[self._beside_base].publish(Presence(run=self._run, name=self._name))
 
     def _check(self) -> None:
-        if self._heartbeat.is_too_long(instant(self)):
+        if loss := self._executor_process.loss():
+            self._stop_robot(f"{loss} during a run")
+        elif self._heartbeat.is_too_long(instant(self)):
             self._stop_robot(f"the executor has been silent for {self._heartbeat.limit:g} s during a run")
         else:
             self._show_presence()

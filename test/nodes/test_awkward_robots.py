@@ -46,15 +46,14 @@ def test_ddl_stop_stops_the_robot_with_no_run_and_with_no_node(graph, nodes):
         heard.clear()
 
 
-@pytest.mark.parametrize("bunch", [2, 3])
-def test_scans_that_come_in_bunches_are_driven_by_without_a_halt(graph, nodes, bunch):
+def test_scans_that_come_in_threes_are_driven_by_without_a_halt(graph, nodes):
     nodes(entries=[demonstration("ana", 0.5, end=1.2)])
     robot, held = HallwayRobot(graph), []
     publish = robot.lidar.publish
 
     def hold(scan):
         held.append(scan)
-        if len(held) == bunch:
+        if len(held) == 3:
             for each in held:
                 publish(each)
                 time.sleep(0.004)

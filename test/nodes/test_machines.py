@@ -2,8 +2,6 @@ import os
 import subprocess
 import sys
 
-from geometry_msgs.msg import Twist
-
 from ddl_ros.nodes.address import DISCOVERY
 from ddl_ros.nodes.endpoints import TWIST, Endpoint, bases_among
 from ddl_ros.nodes.machines import FAST_DDS, is_here
@@ -59,6 +57,5 @@ def test_a_multiplexer_here_does_not_hide_a_base_elsewhere(graph, monkeypatch):
     monkeypatch.setattr("ddl_ros.nodes.whereabouts.is_here", lambda end, _: end.node == "mux")
     for names in (("mux", "ddl_vel", "cmd_vel"), ("base", "cmd_vel", "cmd_vel_out")):
         graph.spawn([sys.executable, "-c", MUX.format(*names)])
-    graph.node.create_publisher(Twist, "ddl_vel", 1)
     whereabouts = Whereabouts(graph.node, Topics(cmd_vel="ddl_vel"))
     graph.wait_for(lambda: whereabouts.remote_bases() == ["base"], "the base behind the multiplexer")

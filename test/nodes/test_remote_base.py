@@ -60,16 +60,18 @@ def drive_from(laptop, graph):
 
     start("watchdog", laptop)
     trusting = start("policy_executor", laptop, **{"timeouts.base": "stops_by_itself"})
+    graph.wait_for(robot.action.server_is_ready, "the executor")
     assert "driving as" in run().output
     assert trusting.end() == 0
     robot.wait_for_zero()
 
     sent = len(robot.commands)
-    start("policy_executor", laptop)
+    graph.wait_for_output(start("policy_executor", laptop), "holds")
     assert f"no watchdog is known to share a machine with {graph.node.get_name()}" in run().output
     assert not any(robot.speeds[sent:])
 
     beside = start("watchdog", ())
+    graph.wait_for(lambda: graph.node.count_publishers("ddl/watchdog") == 2, "the second watchdog")
     assert "driving as" in run().output
     shell("ip link set wifi down", laptop)
     robot.wait_for_zero()

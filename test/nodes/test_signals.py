@@ -13,7 +13,7 @@ import signal
 import sys
 import time
 from pathlib import Path
-from signal import SIGCONT, SIGKILL, SIGQUIT, SIGTSTP, SIGTTIN, SIGTTOU, Signals
+from signal import SIGCONT, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, Signals
 
 import pytest
 from geometry_msgs.msg import Twist
@@ -34,19 +34,23 @@ SOME = [
     (SIGQUIT, [GROUP], 0),
     (SIGKILL, [LAUNCHER], 0),
 ]
-ALL = [
-    (SIGKILL, [WATCHDOG, EXECUTOR], 0.3),
-    (SIGKILL, [EXECUTOR, WATCHDOG], 0.3),
-    *((SIGKILL, list(victims), 0) for count in (1, 2) for victims in itertools.combinations(NODES, count)),
-    *(
-        (how, [victim], 0)
-        for how in (SIGTSTP, signal.SIGINT, signal.SIGTERM)
-        for victim in (*NODES, LAUNCHER)
-    ),
-    *((how, [victim], 0) for how, victim in zip(CATCHABLE, itertools.cycle(NODES))),
-    *((how, [GROUP], 0) for how in CATCHABLE),
-    *((SIGKILL, [LAUNCHER, *others], 0) for others in ([], [EXECUTOR], [WATCHDOG])),
-]
+PAIRS = [list(victims) for count in (1, 2) for victims in itertools.combinations(NODES, count)]
+ALL = {
+    "teach": [
+        *((SIGKILL, victims, 0) for victims in PAIRS),
+        *((how, [victim], 0) for how in (SIGTSTP, SIGTERM) for victim in NODES),
+        (SIGTSTP, [GROUP], 0),
+        (SIGQUIT, [GROUP], 0),
+    ],
+    "drive": [
+        (SIGKILL, [WATCHDOG, EXECUTOR], 0.3),
+        (SIGKILL, [EXECUTOR, WATCHDOG], 0.3),
+        *((how, [GROUP], 0) for how in CATCHABLE),
+        *((SIGKILL, [LAUNCHER, *others], 0) for others in ([], [EXECUTOR], [WATCHDOG])),
+        *((how, [LAUNCHER], 0) for how in (SIGTSTP, SIGINT, SIGTERM)),
+        *((how, [victim], 0) for how, victim in zip(CATCHABLE, itertools.cycle([EXECUTOR, WATCHDOG]))),
+    ],
+}
 EVERYTHING = os.environ.get("DDL_SIGNALS") == "all"
 
 
@@ -95,8 +99,8 @@ class Session:
 
     def strike(self, how, victims, between):
         """Gives the seconds until the base has a zero that stands."""
-        graph, began = self.graph, time.monotonic()
         pids = {name: pid for name, (_, pid) in self.processes().items()} | {GROUP: -self.launcher.pid}
+        graph, began = self.graph, time.monotonic()
         for victim in victims:
             os.kill(pids[victim], how)
             if between:
@@ -129,16 +133,16 @@ class Session:
         self.launcher = None
 
 
+@pytest.mark.parametrize("mode", ALL if EVERYTHING else ["drive"])
 @pytest.mark.parametrize("launcher", ["ddl", "ros2"])
-def test_the_base_gets_its_zero_and_the_run_stays_ended_whatever_the_signal(graph, tmp_path, launcher):
-    mode = "teach" if EVERYTHING else "drive"
+def test_the_base_gets_its_zero_and_the_run_stays_ended_whatever_the_signal(graph, tmp_path, launcher, mode):
     command = [sys.executable, "-m", "ddl_ros.ui", mode]
     if launcher == "ros2":
         pytest.importorskip("ros2launch", reason="needs ros2 launch, which comes with ROS and has no wheel")
         command = [shutil.which("ros2"), "launch", "ddl_ros", f"{mode}.launch.py"]
     late = []
     with contextlib.closing(Session(graph, [*command, f"knowledge:={knowledge_file(tmp_path)}"])) as session:
-        for how, victims, between in ALL if EVERYTHING else SOME:
+        for how, victims, between in ALL[mode] if EVERYTHING else SOME:
             session.drive()
             seconds = session.strike(how, victims, between)
             print(line := f"{seconds:6.3f} s after {how.name} to {' and '.join(victims)}", flush=True)
