@@ -112,7 +112,9 @@ def _choose_topics(bag: Bag, options: ImportOptions) -> tuple[list[str], str | N
 
 def _topic(bag: Bag, role: Role, given: str, option: str, beside: str) -> str | None:
     if not given:
-        return choose(role, bag.topics if role is SCAN else _own(bag, beside), option, beside)
+        if role is SCAN:
+            return choose(role, bag.topics, f"{option}, or one robot's several with commas between", beside)
+        return choose(role, _own(bag, beside), option, beside)
     if absolute(given) not in candidates(role, bag.topics):
         raise Refusal(f"{option}: the bag holds no {role.noun} messages on {given}; {bag.contents()}")
     return absolute(given)
