@@ -66,6 +66,9 @@ class Examination:
     graph: Graph = field(default_factory=dict)
     clock: list[float] = field(default_factory=list)
     """The times on /clock."""
+    teleop_moves: bool = False
+    """Whether any of its commands was not zero."""
+    remote_bases: list[str] = field(default_factory=list)
     bumper: str = ""
     bumper_flaw: str = ""
     scans: list[Scan] = field(default_factory=list)
@@ -83,7 +86,15 @@ def diagnose(seen: Examination) -> list[Finding]:
     findings = [*_lidar(seen)]
     if seen.scans:
         findings += [*_mountings(seen), *_own_parts(seen)]
-    return [*findings, _odometry(seen), _base(seen), *_teleop(seen), _contacts(seen), *_clock(seen)]
+    return [
+        *findings,
+        _odometry(seen),
+        _base(seen),
+        *_network(seen),
+        *_teleop(seen),
+        _contacts(seen),
+        *_clock(seen),
+    ]
 
 
 def _mount(seen: Examination) -> Mount:
@@ -187,6 +198,13 @@ def _base(seen: Examination) -> Finding:
     return Finding(OK, "cmd_vel", f"{topic.name}, {wanted}, heard by {nodes}")
 
 
+def _network(seen: Examination) -> Iterator[Finding]:
+    if seen.remote_bases and seen.settings.timeouts.base == "unknown" and not seen.clock:
+        where = f"{' and '.join(seen.remote_bases)} may be on another machine"
+        advice = "unless it is known to stop by itself (timeouts.base), run `ddl teach nodes:=watchdog` there"
+        yield Finding(NOTE, "watchdog", f"{where}; {advice}")
+
+
 def _teleop(seen: Examination) -> Iterator[Finding]:
     topic = seen.teleop
     if not topic.publishers:
@@ -197,7 +215,13 @@ def _teleop(seen: Examination) -> Iterator[Finding]:
     else:
         nodes = ", ".join(sorted({end.node for end in topic.publishers}))
         yield Finding(OK, "teleop", f"{topic.name}, {topic.publishers[0].type}, from {nodes}")
-    if len(topic.arrivals) > 2:
+    if len(topic.arrivals) > 2 and not seen.teleop_moves:
+        if topic.name == seen.cmd_vel.name:
+            advice = (
+                "no run begins beside that, so close it before one, or give it its own topic with teleop:="
+            )
+            yield Finding(NOTE, "teleop", f"zeros are coming now, at {topic.rate:.1f} Hz; {advice}")
+    elif len(topic.arrivals) > 2:
         advice = "any command takes over from a run, so let it fall silent or close it before one"
         yield Finding(NOTE, "teleop", f"commands are coming now, at {topic.rate:.1f} Hz; {advice}")
     if topic.name == seen.cmd_vel.name and any("mux" in end.node for end in topic.publishers):

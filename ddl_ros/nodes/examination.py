@@ -11,6 +11,7 @@ from rcl_interfaces.srv import GetParameters, ListParameters
 from rosgraph_msgs.msg import Clock
 
 from ddl_ros.errors import Refusal
+from ddl_ros.learning.motion import Command
 from ddl_ros.nodes.client import Client
 from ddl_ros.nodes.command_topics import CommandTopics
 from ddl_ros.nodes.diagnosis import Examination, Topic
@@ -18,6 +19,7 @@ from ddl_ros.nodes.parameters import plain_value
 from ddl_ros.nodes.sensor_topics import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
 from ddl_ros.nodes.settings import parse_parameters
 from ddl_ros.nodes.surroundings import published_topics, publishers, seconds, spin_for, subscribers
+from ddl_ros.nodes.whereabouts import Whereabouts
 from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.topics import listed
 from ddl_ros.perception.view import Scan
@@ -55,9 +57,10 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
         else:
             seen.scans.append(scan)
 
-    def on_teleop(_: object, marked: bool) -> None:
+    def on_teleop(command: Command, marked: bool) -> None:
         if not marked:
             seen.teleop.arrivals.append(time.monotonic())
+            seen.teleop_moves |= any(command)
 
     node.create_subscription(Clock, "/clock", lambda m: seen.clock.append(seconds(m.clock)), sensor_qos(1))
     lidar = LidarTopic(node, topics, on_scan, depth=10)
@@ -67,7 +70,9 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
         CommandTopics(node, topics, sends=False, on_teleop=on_teleop)
     bumper = BumperTopic(node, topics, lidar.time)
     bumper.survey()
+    whereabouts = Whereabouts(node, topics)
     spin_for(client.node, duration)
+    seen.remote_bases = whereabouts.remote_bases()
     seen.bumper, seen.bumper_flaw = bumper.found, bumper.flaw
     seen.scan.name = lidar.name if seen.scan.arrivals else (lidar.joiner.unheard or lidar.names)[0]
     if seen.odom.arrivals and not odometry.has_messages:
