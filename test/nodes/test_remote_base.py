@@ -1,18 +1,14 @@
 """The base on one machine and the nodes on another, as two network namespaces that the test makes."""
 
-import os
-import shutil
 import subprocess
 import sys
 
+import own_network
 import pytest
 from hallway_robot import HallwayRobot, knowledge_file
 from live_graph import LiveGraph
 
-from ddl_ros.nodes.address import DISCOVERY
 from ddl_ros.nodes.process import NodeProcess
-
-INSIDE = "DDL_TEST_NAMESPACE"
 
 
 def shell(script, on=()):
@@ -22,7 +18,7 @@ def shell(script, on=()):
 def test_no_run_begins_across_a_network_without_a_watchdog_beside_the_base_or_the_users_word(
     request, tmp_path
 ):
-    if os.environ.get(INSIDE):
+    if own_network.is_inside():
         with subprocess.Popen(["unshare", "-n", "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cat:
             cat.stdin.write(b"ready\n")
             cat.stdin.flush()
@@ -37,13 +33,10 @@ def test_no_run_begins_across_a_network_without_a_watchdog_beside_the_base_or_th
                 shell("ip route add 224.0.0.0/4 dev wifi", machine)
             with LiveGraph(tmp_path, domain=0) as graph:
                 drive_from(laptop, graph)
-        return
-    probe = ["unshare", "-rn", "ip", "link", "add", "type", "veth"]
-    if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
+    elif own_network.is_possible():
+        own_network.run_inside(request)
+    else:
         pytest.skip("needs ip, and leave to make network namespaces")
-    environment = {name: value for name, value in os.environ.items() if name not in DISCOVERY} | {INSIDE: "1"}
-    command = ["unshare", "-rn", sys.executable, "-m", "pytest", "-q", str(request.fspath)]
-    assert subprocess.run(command, env=environment).returncode == 0
 
 
 def drive_from(laptop, graph):

@@ -15,9 +15,11 @@ import time
 from pathlib import Path
 from signal import SIGCONT, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, Signals
 
+import own_network
 import pytest
 from geometry_msgs.msg import Twist
 from hallway_robot import HallwayRobot, knowledge_file
+from live_graph import LiveGraph
 
 TARGET = 0.5  # s
 GROUP, LAUNCHER, EXECUTOR, WATCHDOG = "group", "launcher", "policy_executor", "watchdog"
@@ -135,14 +137,29 @@ class Session:
 
 @pytest.mark.parametrize("mode", ALL if EVERYTHING else ["drive"])
 @pytest.mark.parametrize("launcher", ["ddl", "ros2"])
-def test_the_base_gets_its_zero_and_the_run_stays_ended_whatever_the_signal(graph, tmp_path, launcher, mode):
+def test_the_base_gets_its_zero_and_the_run_stays_ended_whatever_the_signal(
+    request, tmp_path, launcher, mode
+):
     command = [sys.executable, "-m", "ddl_ros.ui", mode]
     if launcher == "ros2":
         pytest.importorskip("ros2launch", reason="needs ros2 launch, which comes with ROS and has no wheel")
         command = [shutil.which("ros2"), "launch", "ddl_ros", f"{mode}.launch.py"]
+    command.append(f"knowledge:={knowledge_file(tmp_path)}")
+    faults = ALL[mode] if EVERYTHING else SOME
+    # Confined to localhost, Fast DDS uses shared memory, where a killed process can hold up the others.
+    if own_network.is_inside():
+        with LiveGraph(tmp_path, domain=0) as graph:
+            withstand(Session(graph, command), faults)
+    elif own_network.is_possible():
+        own_network.run_inside(request)
+    else:
+        withstand(Session(request.getfixturevalue("graph"), command), faults)
+
+
+def withstand(session, faults):
     late = []
-    with contextlib.closing(Session(graph, [*command, f"knowledge:={knowledge_file(tmp_path)}"])) as session:
-        for how, victims, between in ALL[mode] if EVERYTHING else SOME:
+    with contextlib.closing(session):
+        for how, victims, between in faults:
             session.drive()
             seconds = session.strike(how, victims, between)
             print(line := f"{seconds:6.3f} s after {how.name} to {' and '.join(victims)}", flush=True)
