@@ -194,10 +194,10 @@
 
     ### topics
 
-    ## The lidar's LaserScan, best-effort or reliable. Commas separate several topics.
+    ## The lidar's LaserScan, best-effort or reliable. Several topics, with commas, give one view.
     # topics.scan: "scan"
 
-    ## The base's Odometry. It helps, but need not exist.
+    ## The base's Odometry; without it, the pose on tf. It helps, but need not exist.
     # topics.odom: "odom"
 
     ## Where the policy's commands go.

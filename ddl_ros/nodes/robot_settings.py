@@ -14,9 +14,11 @@ class Topics(Declared):
     """The robot's topics. Names are relative to the namespace, and can also be remapped."""
 
     scan: str = setting(
-        "scan", "The lidar's LaserScan, best-effort or reliable. Commas separate several topics."
+        "scan", "The lidar's LaserScan, best-effort or reliable. Several topics, with commas, give one view."
     )
-    odom: str = setting("odom", "The base's Odometry. It helps, but need not exist.")
+    odom: str = setting(
+        "odom", "The base's Odometry; without it, the pose on tf. It helps, but need not exist."
+    )
     cmd_vel: str = setting("cmd_vel", "Where the policy's commands go.")
     teleop: str = setting("", "Where the teachers' commands come from. Empty is the same as cmd_vel.")
     bumper: str = setting(
