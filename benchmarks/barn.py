@@ -14,12 +14,12 @@ from typing import Any
 from barn_course import JACKAL, World, trial
 from barn_teachers import demonstrations
 
+from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.policy import Policy
-from ddl_ros.learning.settings import Settings
+from ddl_ros.knowledge.knowledge import Knowledge
+from ddl_ros.policy.policy import Policy
 from ddl_ros.schema import changed
-from ddl_ros.sim.session import chance
+from ddl_ros.sim.studies.session import chance
 
 TEACHING_WORLDS = 100
 SETTINGS = changed(

@@ -10,13 +10,13 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.control.run_loop import Driver
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.driver import Driver
-from ddl_ros.learning.policy import Policy
-from ddl_ros.perception.robot import Lidar, Mount, Robot
 from ddl_ros.perception.view import coverage_of, view_of
-from ddl_ros.sim.simulator import Jitter, Simulator
-from ddl_ros.sim.walls import Walls
+from ddl_ros.policy.policy import Policy
+from ddl_ros.robot.model import Lidar, Mount, Robot
+from ddl_ros.sim.world.ray_casting import Walls
+from ddl_ros.sim.world.simulator import Jitter, Simulator
 
 JACKAL = Robot(
     footprint=(0.21, 0.165, -0.21, 0.165, -0.21, -0.165, 0.21, -0.165),

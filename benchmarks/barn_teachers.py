@@ -11,12 +11,12 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.record import Demonstration
-from ddl_ros.learning.settings import Settings
+from ddl_ros.data.entries import Demonstration
+from ddl_ros.data.settings import Settings
 from ddl_ros.sim.demonstration import drive
-from ddl_ros.sim.driver import Driver
-from ddl_ros.sim.session import chance, recorded
-from ddl_ros.sim.teacher import Faults, Teacher
+from ddl_ros.sim.studies.session import chance, recorded
+from ddl_ros.sim.teacher_spec import Faults, Teacher
+from ddl_ros.sim.teachers.pure_pursuit import Driver
 
 HANDS = Faults(delay=0.05, hold=0.1, wander=0.0)
 TEACHERS = {  # each with the distance from obstacles, in metres, that their routes prefer

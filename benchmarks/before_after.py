@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from ddl_ros.colours import teacher_colours
-from ddl_ros.sim.grid import FREE
 from ddl_ros.sim.scenario import load_scenario
-from ddl_ros.sim.session import Session, settings_of, show
+from ddl_ros.sim.studies.session import Session, settings_of, show
+from ddl_ros.sim.world.occupancy_grid import FREE
 from ddl_ros.ui.report.drawing import ALERT, INK
 
 CONTACT = {"marker": "X", "color": ALERT, "markeredgecolor": "white", "markersize": 11, "linestyle": ""}

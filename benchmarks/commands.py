@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from large_files import large_file, session_record
 from studies import print_table
 
-from ddl_ros.bags import exported
+from ddl_ros.bags import mcap_format as exported
 
 SIZES = {
     "10 000 pairs": (10_000, 0),

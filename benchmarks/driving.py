@@ -9,11 +9,11 @@ import numpy as np
 from joblib import Parallel, delayed
 from studies import all_scenarios, arguments_for, cell, print_table, seeds_of
 
-from ddl_ros.sim.figures import figures
-from ddl_ros.sim.methods import hold_session
 from ddl_ros.sim.scenario import Scenario
-from ddl_ros.sim.session import show
-from ddl_ros.sim.study import study
+from ddl_ros.sim.studies.methods import hold_session
+from ddl_ros.sim.studies.session import show
+from ddl_ros.sim.studies.statistics import figures
+from ddl_ros.sim.studies.study import study
 
 NO_GUARD = {"guard.enabled": False}
 DISAGREEING = ("school_run", "five_teachers", "willow", "depot")
@@ -27,10 +27,10 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "reach beyond the pairs used": {"credit.spread": 0},
     "loyalty": {"policy.loyalty": 0},
     "slowing off course and for bends": {
-        "ddl_ros.learning.tracking.LEAST_OFF_COURSE": 1,
-        "ddl_ros.learning.tracking.SWING_TIME": 100,
+        "ddl_ros.control.path_tracking_controller.LEAST_OFF_COURSE": 1,
+        "ddl_ros.control.path_tracking_controller.SWING_TIME": 100,
     },
-    "blame back to the handover": {"ddl_ros.learning.ballot.LED_THERE": 0},
+    "blame back to the handover": {"ddl_ros.learning.credit.assignment.LED_THERE": 0},
     "allowance for reaction time": {"credit.reaction_time": 0.1},
 }
 """What is taken away, as changes to settings or to constants."""

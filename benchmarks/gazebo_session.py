@@ -20,13 +20,13 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
 from gazebo_setup import bridge_setting, gazebo_environment
 
-from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.isolation import spare_domain
-from ddl_ros.nodes.node_list import plan
+from ddl_ros.bringup.domain_isolation import spare_domain
+from ddl_ros.bringup.plan import plan
+from ddl_ros.bringup.process_launcher import Launched
+from ddl_ros.ros.blocking_client import Client
 from ddl_ros.sim.scenario import load_scenario
-from ddl_ros.ui.classroom import TELEOP_TOPIC, Classroom
-from ddl_ros.ui.launcher import Launched
-from ddl_ros.ui.tour import LOCKSTEP, teach, trials
+from ddl_ros.ui.tour.narration import LOCKSTEP, teach, trials
+from ddl_ros.ui.tour.scripted_teachers import TELEOP_TOPIC, Classroom
 
 # A busy machine may slow the robot's reactions, but is not to end its runs.
 PATIENT = {key: value for key, value in LOCKSTEP.items() if not key.startswith("simulator.")}

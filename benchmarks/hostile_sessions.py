@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.ballot import stretch_of
-from ddl_ros.learning.default import DefaultMethod
-from ddl_ros.learning.judge import PATIENCE
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.lesson import Lesson
-from ddl_ros.learning.motion import rates
-from ddl_ros.learning.pairs import PACE
-from ddl_ros.learning.policy import Policy
-from ddl_ros.learning.record import Critique, Enrolment, Run, SetAside
-from ddl_ros.learning.reputation import SILENCED
-from ddl_ros.sim.methods import measured
+from ddl_ros.data.entries import Critique, Enrolment, Run, SetAside
+from ddl_ros.knowledge.knowledge import Knowledge
+from ddl_ros.learning.credit.assignment import stretch_of
+from ddl_ros.learning.methods.context import Lesson
+from ddl_ros.learning.methods.default import DefaultMethod
+from ddl_ros.learning.methods.verdicts import PATIENCE
+from ddl_ros.learning.reputation.ledger import SILENCED
+from ddl_ros.policy.pairs import PACE
+from ddl_ros.policy.policy import Policy
+from ddl_ros.robot.kinematics import rates
 from ddl_ros.sim.scenario import Scenario
-from ddl_ros.sim.session import Session, Trial, chance, settings_of, show
-from ddl_ros.sim.teacher import Teacher
+from ddl_ros.sim.studies.methods import measured
+from ddl_ros.sim.studies.session import Session, Trial, chance, settings_of, show
+from ddl_ros.sim.teacher_spec import Teacher
 
 Result = dict[str, Any]
 FRESH_RUNS = 10

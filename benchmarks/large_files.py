@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ddl_ros.learning.record import Critique, Demonstration, Enrolment, Entry, Run, new_id
+from ddl_ros.data.entries import Critique, Demonstration, Enrolment, Entry, Run, new_id
 from ddl_ros.store.database import InUse, connect
 from ddl_ros.store.knowledge_file import KnowledgeFile, insert
 
@@ -39,7 +39,7 @@ def session_record() -> list[Entry]:
     """Six demonstrations, 30 watched runs and their critiques."""
     if not (kept := SCRATCH / "session.ddl").exists():
         from ddl_ros.sim.scenario import load_scenario  # takes seconds
-        from ddl_ros.sim.session import Session, settings_of, show
+        from ddl_ros.sim.studies.session import Session, settings_of, show
 
         scenario = load_scenario(SCENARIO)
         session = Session(scenario, settings_of(scenario), 0, show(scenario, 0))

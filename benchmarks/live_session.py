@@ -22,9 +22,9 @@ from std_srvs.srv import Trigger
 from watched_executor import SCRIPT, changes
 
 from ddl_ros import msg, srv
-from ddl_ros.learning.record import SetAside, new_id
-from ddl_ros.nodes.node_list import NODES
-from ddl_ros.nodes.remote_writer import RemoteWriter
+from ddl_ros.bringup.plan import NODES
+from ddl_ros.data.entries import SetAside, new_id
+from ddl_ros.ros.remote_writer import RemoteWriter
 
 BARE_NODE = (
     "import rclpy; rclpy.init(); n = rclpy.create_node('bare'); print('Ready', flush=True); rclpy.spin(n)"

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from usearch.index import Index as Graph
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.index import Index
+from ddl_ros.policy.nearest_neighbour import Index
 
 LookUp = Callable[[Array], int]
 KINDS = ("on", "off")

@@ -8,11 +8,11 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.route import ROUTE_GAP
 from ddl_ros.perception.features import sector_ranges
 from ddl_ros.perception.view import view_of
+from ddl_ros.policy.route_alignment import ROUTE_GAP
 from ddl_ros.sim.scenario import load_scenario, shipped_scenarios
-from ddl_ros.sim.session import Session, Shown, Trial, chance, settings_of, show
+from ddl_ros.sim.studies.session import Session, Shown, Trial, chance, settings_of, show
 
 WATCHED_RUNS = 12
 QUERIES = 200  # of each kind, on each map

@@ -11,11 +11,11 @@ import math
 import numpy as np
 from joblib import Parallel, delayed
 
-from ddl_ros.learning.driver import Driver
+from ddl_ros.control.run_loop import Driver
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.sim.scenario import load_scenario
-from ddl_ros.sim.session import Session, chance, drive, settings_of, show
-from ddl_ros.sim.simulator import Simulator
+from ddl_ros.sim.studies.session import Session, chance, drive, settings_of, show
+from ddl_ros.sim.world.simulator import Simulator
 
 SCENARIOS = ("school_run", "left_right", "five_teachers", "bad_demonstrator")
 

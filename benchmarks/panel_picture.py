@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from ddl_ros.bringup.domain_isolation import spare_domain
+from ddl_ros.bringup.plan import plan
+from ddl_ros.bringup.process_launcher import Launched
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.isolation import spare_domain
-from ddl_ros.nodes.node_list import plan
 from ddl_ros.sim.scenario import load_scenario
-from ddl_ros.sim.session import Session, settings_of, show
+from ddl_ros.sim.studies.session import Session, settings_of, show
 from ddl_ros.store.knowledge_file import KnowledgeFile
-from ddl_ros.ui.launcher import Launched
 from ddl_ros.ui.panel.widgets.panel import Panel
 from ddl_ros.ui.panel.widgets.qt import QtWidgets
 

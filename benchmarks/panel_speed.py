@@ -18,13 +18,13 @@ sys.path.append(str(Path(__file__).parents[1] / "test"))
 
 from hallway import demonstration, reported, view_from
 
-from ddl_ros.learning.record import Critique
-from ddl_ros.learning.settings import Settings
+from ddl_ros.bringup.domain_isolation import isolation, spare_domain
+from ddl_ros.data.entries import Critique
+from ddl_ros.data.settings import Settings
 from ddl_ros.msg import Reputation, Reputations, Status
-from ddl_ros.nodes.client import LATCHED, Client
-from ddl_ros.nodes.history_service import HistoryService
-from ddl_ros.nodes.isolation import isolation, spare_domain
-from ddl_ros.nodes.replays import MOST_TICKS
+from ddl_ros.nodes.knowledge_base.history_service import HistoryService
+from ddl_ros.ros.blocking_client import LATCHED, Client
+from ddl_ros.runtime.replays import MOST_TICKS
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.panel.widgets.panel import Panel
 from ddl_ros.ui.panel.widgets.qt import QtWidgets

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from ddl_ros.nodes.isolation import isolation, spare_domain
+from ddl_ros.bringup.domain_isolation import isolation, spare_domain
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
@@ -24,7 +24,7 @@ def quiet_graph():
             # There is no network to keep off, so DDS can be set up as it is on a robot.
             os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET", ROS_LOCALHOST_ONLY="0")
         # This process stands for the robot's drivers, which have no DDS profile of ours.
-        stock_transport = mock.patch("ddl_ros.nodes.client.choose_transport")
+        stock_transport = mock.patch("ddl_ros.ros.blocking_client.choose_transport")
         os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
         output = io.StringIO()
         try:

@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 from studies import all_scenarios, arguments_for, cell, print_table, seeds_of
 
 from ddl_ros.sim.scenario import Scenario, load_scenario
-from ddl_ros.store.fingerprint import fingerprint
+from ddl_ros.store.fingerprint import CORE, fingerprint
 
 STRATEGIES = ("silent", "partisan", "saboteur", "random", "flooder", "turncoat", "colluder")
 HARM = ("Critics", "Clean runs", "Duration", "Saboteurs silenced", "Honest silenced", "Placebos that counted")
@@ -24,7 +24,7 @@ Sessions = Callable[..., Results]
 def saved(scenario: Scenario, seed: int, rule: str, folder: Path) -> Result:
     """A session is held once, for all tables and for a benchmark that is taken up again."""
     inputs = repr((scenario, seed, rule)).encode() + Path(hostile_sessions.__file__).read_bytes()
-    file = folder / f"{fingerprint(inputs, 'learning', 'perception', 'sim')}.json"
+    file = folder / f"{fingerprint(inputs, *CORE, 'sim')}.json"
     if not file.exists():
         file.write_text(json.dumps(hold(scenario, seed, rule)))
     return json.loads(file.read_text())

@@ -17,7 +17,7 @@ from quiet_graph import quiet_graph  # puts test/ on the path
 from large_files import large_file
 from replayed_robot import PERIOD, UNHEEDED, ReplayedRobot, begin_run
 
-from ddl_ros.nodes.client import Client
+from ddl_ros.ros.blocking_client import Client
 
 TURN, WARM_UP = 100, 10
 BARE_NODE = """

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ddl_ros.paths import knowledge_path
-from ddl_ros.sim.figures import estimate
 from ddl_ros.sim.scenario import Scenario, load_scenario, shipped_scenarios
+from ddl_ros.sim.studies.statistics import estimate
 
 REAL_BUILDINGS = {path.stem: path for path in sorted(Path(__file__).with_name("scenarios").glob("*.yaml"))}
 

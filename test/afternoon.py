@@ -3,7 +3,7 @@
 import numpy as np
 from hallway import demonstration, reported
 
-from ddl_ros.learning.record import Critique, Enrolment
+from ddl_ros.data.entries import Critique, Enrolment
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 

@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 from watched_executor import SCRIPT, digest
 
 from ddl_ros.action import Execute
-from ddl_ros.learning import record
+from ddl_ros.data import entries as record
 from ddl_ros.msg import Critique
 from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from ddl_ros.bringup.domain_isolation import isolation, spare_domain
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.isolation import isolation, spare_domain
 
 HERE = Path(__file__).parent
+LIVE = ("nodes", "ros", "bringup")  # the folders whose tests may start ROS
 sys.path.insert(0, str(HERE))  # Ubuntu 22.04's pytest has no setting for this
 
 # A busy machine is no reason to fail.
@@ -29,7 +30,7 @@ with contextlib.suppress(ImportError, Refusal):
 
 
 def pytest_itemcollected(item):
-    if "graph" in item.fixturenames or Path(item.fspath).is_relative_to(HERE / "nodes"):
+    if "graph" in item.fixturenames or Path(item.fspath).relative_to(HERE).parts[0] in LIVE:
         item.add_marker("live")
 
 

@@ -14,7 +14,7 @@ transport = importlib.import_module("gz.transport14")  # before rclpy, which bri
 import yaml  # noqa: E402
 from rclpy.node import Node  # noqa: E402
 
-from ddl_ros.nodes.runner import run_node  # noqa: E402
+from ddl_ros.ros.spin import run_node  # noqa: E402
 
 MODULES = {"Boolean": "boolean", "LaserScan": "laserscan", "Odometry": "odometry", "Twist": "twist"}
 

@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from ddl_ros.nodes.gazebo_programs import bridge_command, require_gazebo
+from ddl_ros.runtime.processes.gazebo_command import bridge_command, require_gazebo
 
 INSTALLED = Path(__file__).resolve().parents[1] / ".gazebo"
 

@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from ddl_ros.learning.driver import Driver
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.record import Demonstration, Run
-from ddl_ros.learning.settings import Settings
+from ddl_ros.control.run_loop import Driver
+from ddl_ros.data.entries import Demonstration, Run
+from ddl_ros.data.settings import Settings
+from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.perception.view import DIRECTIONS, Coverage
 from ddl_ros.schema import parse
 

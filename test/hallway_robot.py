@@ -14,10 +14,10 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
 from ddl_ros.action import Execute
-from ddl_ros.learning.settings import Settings
+from ddl_ros.data.settings import Settings
 from ddl_ros.msg import RunState
-from ddl_ros.nodes.client import LATCHED
 from ddl_ros.perception.view import BIN
+from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 PERIOD = 0.1

@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.process import NodeProcess
-from ddl_ros.nodes.surroundings import spin_for
+from ddl_ros.ros.blocking_client import Client
+from ddl_ros.ros.graph_and_clock import spin_for
+from ddl_ros.runtime.processes.node_command import NodeProcess
 
 PATIENCE = 60  # s; only a failing test waits this long
 

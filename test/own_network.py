@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from ddl_ros.nodes.address import DISCOVERY
+from ddl_ros.runtime.delivery.writer_address import DISCOVERY
 
 VARIABLE = "DDL_TEST_OWN_NETWORK"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.settings import Settings
 from ddl_ros.schema import changed, declarations, flatten, parse
 from ddl_ros.yaml_file import read_yaml
 

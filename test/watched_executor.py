@@ -6,9 +6,9 @@ from pathlib import Path
 
 from std_srvs.srv import Trigger
 
-from ddl_ros.learning.policy import Policy
-from ddl_ros.nodes.policy_executor import PolicyExecutor
-from ddl_ros.nodes.runner import run_node
+from ddl_ros.nodes.policy_executor.node import PolicyExecutor
+from ddl_ros.policy.policy import Policy
+from ddl_ros.ros.spin import run_node
 
 SCRIPT = f"import runpy; runpy.run_path({str(Path(__file__))!r}, run_name='__main__')"
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ddl_ros.bags.storage import Message, Storage
+from ddl_ros.bags.readers import Message, Storage
 from ddl_ros.errors import Refusal
-from ddl_ros.perception.topics import absolute
+from ddl_ros.robot.topic_roles import absolute
 
 BAG_FILE = re.compile(
     r"(?P<stem>[^.].*?)((_?\d{4}(-\d\d){5})?_(?P<part>\d+))?(?P<kind>\.bag|\.db3|\.mcap)(\.zstd?|\.active)?",

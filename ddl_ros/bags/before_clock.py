@@ -8,10 +8,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from ddl_ros.bags.storage import Message
-from ddl_ros.bags.wire import UNREADABLE, wire_of
-from ddl_ros.learning.clocks import LONGEST_GAP
-from ddl_ros.perception.topics import SCAN
+from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
+from ddl_ros.bags.readers import Message
+from ddl_ros.recording.time_sync import LONGEST_GAP
+from ddl_ros.robot.topic_roles import SCAN
 
 
 def retimed(messages: Iterable[Message], ros1: bool) -> Iterator[Message]:

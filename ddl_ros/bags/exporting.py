@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from ddl_ros.bags import exported
-from ddl_ros.bags.tables import write_tables
+from ddl_ros.bags import mcap_format as exported
+from ddl_ros.bags.csv_export import write_tables
+from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import Demonstration, Run
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.scratch import PREFIX, is_abandoned, scratch_folder
 

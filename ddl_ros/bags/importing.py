@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ddl_ros.bags import exported
+from ddl_ros.bags import mcap_format as exported
 from ddl_ros.bags.bag import Bag
-from ddl_ros.bags.playback import TWIST, Playback
+from ddl_ros.bags.bag_player import TWIST, Playback
+from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
 from ddl_ros.bags.run_states import RUN_STATE
 from ddl_ros.bags.transforms import odometry_in
-from ddl_ros.bags.wire import UNREADABLE, wire_of
+from ddl_ros.data.entries import Demonstration
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import Demonstration
-from ddl_ros.learning.recording import Recording
-from ddl_ros.learning.summary import Summary
-from ddl_ros.perception.robot import Mount, Robot
-from ddl_ros.perception.topics import (
+from ddl_ros.recording.demonstration_builder import Recording
+from ddl_ros.recording.summary import Summary
+from ddl_ros.robot.model import Mount, Robot
+from ddl_ros.robot.topic_roles import (
     COMMAND,
     ODOMETRY,
     SCAN,

@@ -1,1 +1,1 @@
-"""Pairs, policy, credit, outcomes and reputation. No ROS, no I/O."""
+"""Critiques become confidences and reputations."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.data.entries import FORGOTTEN, Critique, Run, SetAside, teacher_name
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.pairs import Source
-from ddl_ros.learning.record import FORGOTTEN, Critique, Run, SetAside, teacher_name
+from ddl_ros.policy.pairs import Source
 
 
 @dataclass

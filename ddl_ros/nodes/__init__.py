@@ -1,1 +1,1 @@
-"""The ROS side: nodes that translate between topics and the core."""
+"""One folder a node. Nodes translate between topics and the core, and never import each other."""

@@ -1,1 +1,1 @@
-"""Scans and odometry become the vector that is looked up. No ROS, no I/O."""
+"""Scans become views, and views the vector that is looked up."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
-from ddl_ros.perception.robot import Robot
 from ddl_ros.perception.view import BINS, DIRECTIONS
+from ddl_ros.robot.model import Robot
 
 FAR = 100.0  # m; the range where nothing is in sight
 BESIDE = 4  # bins

@@ -16,7 +16,7 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
-from ddl_ros.perception.robot import Mount
+from ddl_ros.robot.model import Mount
 
 BINS = 360
 BIN = 2 * math.pi / BINS

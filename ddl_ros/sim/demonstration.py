@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ddl_ros.perception.view import Scan
-from ddl_ros.sim.driver import Driver
 from ddl_ros.sim.scenario import Scenario
-from ddl_ros.sim.simulator import Simulator, Triple
-from ddl_ros.sim.teacher import Teacher
+from ddl_ros.sim.teacher_spec import Teacher
+from ddl_ros.sim.teachers.pure_pursuit import Driver
+from ddl_ros.sim.world.simulator import Simulator, Triple
 
 
 class Tick(NamedTuple):

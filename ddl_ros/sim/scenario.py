@@ -16,15 +16,15 @@ import numpy as np
 
 from ddl_ros.errors import Refusal
 from ddl_ros.paths import share_folder
-from ddl_ros.perception.robot import Robot
+from ddl_ros.robot.model import Robot
 from ddl_ros.schema import Declared, SettingRefusal, parse, setting, suggestion
-from ddl_ros.sim.course import Point, place
-from ddl_ros.sim.crowd import PasserBy
-from ddl_ros.sim.grid import Grid
-from ddl_ros.sim.maps import load_map, named_file
-from ddl_ros.sim.simulator import Drift, Jitter, Simulator
-from ddl_ros.sim.teacher import Teacher
-from ddl_ros.sim.walls import Walls
+from ddl_ros.sim.teacher_spec import Teacher
+from ddl_ros.sim.world.course import Point, place
+from ddl_ros.sim.world.map_files import load_map, named_file
+from ddl_ros.sim.world.occupancy_grid import Grid
+from ddl_ros.sim.world.pedestrians import PasserBy
+from ddl_ros.sim.world.ray_casting import Walls
+from ddl_ros.sim.world.simulator import Drift, Jitter, Simulator
 from ddl_ros.yaml_file import read_yaml
 
 

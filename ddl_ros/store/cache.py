@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import sqlite3
 
+from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.knowledge import Knowledge, State
-from ddl_ros.learning.settings import Settings
+from ddl_ros.knowledge.knowledge import Knowledge, State
 from ddl_ros.store.codec import decode, encode
 from ddl_ros.store.database import sealed, unsealed
-from ddl_ros.store.fingerprint import fingerprint
+from ddl_ros.store.fingerprint import CORE, fingerprint
 
 PIECE = 2**22  # bytes a row; SQLite holds at most 1 GB in one
 DRIVING = ("policy", "guard", "run")  # the groups of settings that the fold never reads
@@ -41,4 +41,4 @@ def write_cache(database: sqlite3.Connection, knowledge: Knowledge, sequence: in
 
 def _maker(settings: Settings) -> str:
     learning = {name: value for name, value in vars(settings).items() if name not in DRIVING}
-    return fingerprint(repr(learning).encode(), "learning", "perception")
+    return fingerprint(repr(learning).encode(), *CORE)

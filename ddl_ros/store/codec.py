@@ -23,16 +23,16 @@ LARGE = 2**20  # bytes
 
 _HOMES = {
     "perception.view": "Coverage",
-    "learning.record": "Demonstration Run Critique Enrolment SetAside Erased",
-    "learning.replica": "Cursor Update",
-    "learning.knowledge": "Receipt State",
-    "learning.pairs": "Pairs Source",
-    "learning.route": "Route Routes",
+    "data.entries": "Demonstration Run Critique Enrolment SetAside Erased",
+    "knowledge.replica": "Cursor Update",
+    "knowledge.knowledge": "Receipt State",
+    "policy.pairs": "Pairs Source",
+    "policy.route_alignment": "Route Routes",
     "learning.history": "History",
-    "learning.opinion": "Opinion",
-    "learning.reputation": "Verdict",
-    "learning.default": "DefaultMethod",
-    "learning.paper": "PaperMethod",
+    "learning.credit.opinions": "Opinion",
+    "learning.reputation.ledger": "Verdict",
+    "learning.methods.default": "DefaultMethod",
+    "learning.methods.paper": "PaperMethod",
 }
 _CLASSES = {name: f"ddl_ros.{module}" for module, names in _HOMES.items() for name in names.split()}
 """The only classes that can be decoded. They are imported when met, which keeps small clients quick."""

@@ -12,8 +12,7 @@ import re
 import secrets
 from collections.abc import Iterator, Sequence
 
-from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import (
+from ddl_ros.data.entries import (
     FORGOTTEN,
     MAX_COMMENT,
     MAX_NAME,
@@ -24,6 +23,7 @@ from ddl_ros.learning.record import (
     SetAside,
     teacher_name,
 )
+from ddl_ros.errors import Refusal
 
 FREE_TEXT = {Critique: "comment", Demonstration: "source"}
 STARTS, ENDS, BREAK = r"(?<![^\W_])", r"(?![^\W_])", r"[\s_-]+"  # of a name in free text

@@ -4,6 +4,9 @@ import functools
 import hashlib
 from pathlib import Path
 
+CORE = ("robot", "perception", "data", "recording", "policy", "control", "learning", "knowledge")
+"""The packages that decide what is learned from a record, and how the robot drives by it."""
+
 
 def fingerprint(inputs: bytes, *packages: str) -> str:
     """Changes with `inputs`, and with the source of the named packages of ddl_ros."""
@@ -12,5 +15,5 @@ def fingerprint(inputs: bytes, *packages: str) -> str:
 
 @functools.cache
 def _source(package: str) -> bytes:
-    files = sorted((Path(__file__).parents[1] / package).glob("*.py"))
+    files = sorted((Path(__file__).parents[1] / package).rglob("*.py"))
     return b"".join(file.read_bytes() for file in files if file.exists())  # colcon leaves dangling links

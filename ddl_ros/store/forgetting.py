@@ -8,9 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.motion import rates
-from ddl_ros.learning.record import (
+from ddl_ros.data.entries import (
     FORGOTTEN,
     Critique,
     Demonstration,
@@ -18,7 +16,9 @@ from ddl_ros.learning.record import (
     Erased,
     SetAside,
 )
-from ddl_ros.learning.route import ROUTE_GAP
+from ddl_ros.knowledge.knowledge import Knowledge
+from ddl_ros.policy.route_alignment import ROUTE_GAP
+from ddl_ros.robot.kinematics import rates
 from ddl_ros.store.erasures import mark_of, teacher_of, without_name
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.rewriting import rewrite

@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ddl_ros.data.entries import Critique, Demonstration, Entry, Erased, Run, SetAside
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import Critique, Demonstration, Entry, Erased, Run, SetAside
 from ddl_ros.store.database import become_writer
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.rewriting import rewrite

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ddl_ros.data.entries import Demonstration, Drive, Entry
+from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.knowledge import Knowledge, Receipt
-from ddl_ros.learning.record import Demonstration, Drive, Entry
-from ddl_ros.learning.settings import Settings
+from ddl_ros.knowledge.knowledge import Knowledge, Receipt
 from ddl_ros.perception.view import BINS
 from ddl_ros.schema import flatten, parse
 from ddl_ros.store.cache import read_cache, write_cache

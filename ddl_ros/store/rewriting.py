@@ -8,9 +8,9 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.record import Entry
-from ddl_ros.learning.settings import Settings
+from ddl_ros.data.entries import Entry
+from ddl_ros.data.settings import Settings
+from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.paths import sync_folder
 from ddl_ros.store.cache import write_cache
 from ddl_ros.store.database import connect, explained, unsealed, write_note

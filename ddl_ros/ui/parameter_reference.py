@@ -8,9 +8,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from ddl_ros.nodes.node_list import ARGUMENTS
-from ddl_ros.nodes.settings import NodeSettings, allowed_values
+from ddl_ros.bringup.plan import ARGUMENTS
 from ddl_ros.paths import share_folder
+from ddl_ros.runtime.settings.node_settings import NodeSettings, allowed_values
 from ddl_ros.schema import Declaration, declarations
 
 FILE_HEAD = """\

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from ddl_ros.learning.knowledge import Receipt
-from ddl_ros.learning.record import Entry
-from ddl_ros.learning.settings import Settings
-from ddl_ros.nodes.address import read_address
+from ddl_ros.data.entries import Entry
+from ddl_ros.data.settings import Settings
+from ddl_ros.knowledge.knowledge import Receipt
+from ddl_ros.runtime.delivery.writer_address import read_address
 from ddl_ros.store.database import InUse, connect
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
@@ -32,7 +32,7 @@ def open_writer(path: Path) -> Iterator[Writer]:
     except InUse:
         if (address := read_address(path.resolve())) is None:
             raise
-        from ddl_ros.nodes.remote_writer import remote_writer  # only now is ROS needed
+        from ddl_ros.ros.remote_writer import remote_writer  # only now is ROS needed
 
         writer = remote_writer(path.resolve(), address)
     with writer as opened:

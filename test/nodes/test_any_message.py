@@ -20,10 +20,10 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from ddl_ros.action import Execute
-from ddl_ros.learning import record
+from ddl_ros.bringup.plan import NODES
+from ddl_ros.data import entries as record
 from ddl_ros.msg import RecorderState
-from ddl_ros.nodes.client import LATCHED
-from ddl_ros.nodes.node_list import NODES
+from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.srv import AppendEntry, FetchHistory, StartDemo, StopDemo
 from ddl_ros.store.codec import encode
 

@@ -8,7 +8,7 @@ from busy_lab import ROBOT_NODES, Desk, Lab
 from hallway import demonstration
 from hallway_robot import PATIENT, knowledge_file
 
-from ddl_ros.learning.record import Enrolment
+from ddl_ros.data.entries import Enrolment
 
 MINUTES = float(os.environ.get("DDL_FLEET_MINUTES", 0))
 ROBOTS = [f"robot{number}" for number in range(5)]

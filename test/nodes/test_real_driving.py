@@ -14,7 +14,7 @@ from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
-from ddl_ros.learning.record import Demonstration
+from ddl_ros.data.entries import Demonstration
 from ddl_ros.srv import StartDemo, StopDemo
 
 pytestmark = pytest.mark.skipif(not os.environ.get("DDL_PUBLIC_DATA"), reason="DDL_PUBLIC_DATA is not set")

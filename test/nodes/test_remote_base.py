@@ -8,7 +8,7 @@ import pytest
 from hallway_robot import HallwayRobot, knowledge_file
 from live_graph import LiveGraph
 
-from ddl_ros.nodes.process import NodeProcess
+from ddl_ros.runtime.processes.node_command import NodeProcess
 
 
 def shell(script, on=()):

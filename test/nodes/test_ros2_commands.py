@@ -13,8 +13,8 @@ pytest.importorskip(
 pytest.importorskip("ros2launch", reason="needs the ros2 command, which comes with ROS and has no wheel")
 pytest.importorskip("teleop_twist_keyboard", reason="needs teleop_twist_keyboard, which has no wheel")
 
-from ddl_ros.learning.pairs import CONFIDENCE
 from ddl_ros.msg import Critique, SimTruth
+from ddl_ros.policy.pairs import CONFIDENCE
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 

@@ -17,9 +17,9 @@ from hallway import demonstration
 from hallway_robot import knowledge_file, stored
 from live_graph import LiveGraph
 
-from ddl_ros.learning.record import Critique, Run
-from ddl_ros.nodes.address import DISCOVERY
-from ddl_ros.nodes.process import NodeProcess
+from ddl_ros.data.entries import Critique, Run
+from ddl_ros.runtime.delivery.writer_address import DISCOVERY
+from ddl_ros.runtime.processes.node_command import NodeProcess
 
 LOSS, CUT = 10, 10.0  # per cent each way; s
 

@@ -13,9 +13,9 @@ from hallway_robot import HallwayRobot, command, knowledge_file, stored
 from std_srvs.srv import Trigger
 
 from ddl_ros import msg
-from ddl_ros.learning.record import Critique, Demonstration, Run
-from ddl_ros.nodes.client import LATCHED
-from ddl_ros.nodes.process import NodeProcess
+from ddl_ros.data.entries import Critique, Demonstration, Run
+from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.runtime.processes.node_command import NodeProcess
 from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
 from ddl_ros.ui.cli import main
 

@@ -4,8 +4,8 @@ from hallway import demonstration, view_from
 
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.footprint import Footprint
-from ddl_ros.perception.own_parts import fixed_returns
-from ddl_ros.perception.robot import Robot
+from ddl_ros.perception.self_filter import fixed_returns
+from ddl_ros.robot.model import Robot
 
 BOX = Robot(footprint=(0.3, 0.1, -0.2, 0.1, -0.2, -0.1, 0.3, -0.1))
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.features import Perception, PerceptionSettings, sector_ranges
-from ddl_ros.perception.robot import Mount
 from ddl_ros.perception.view import BEARINGS, BIN, BINS, Coverage, Scan, coverage_of, view_of, views_of
+from ddl_ros.robot.model import Mount
 
 REACH = 8.0
 NO_RETURN = [0.0, math.inf, math.nan, 0.019, 65.533, REACH + 0.01, REACH, -1.0]

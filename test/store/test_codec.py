@@ -4,8 +4,8 @@ from hallway import demonstration
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ddl_ros.data.entries import Critique, Demonstration, Entry
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import Critique, Demonstration, Entry
 from ddl_ros.store.codec import decode, encode
 
 DEMONSTRATION = demonstration("ana", 5.0, source="caf\xe9.bag")

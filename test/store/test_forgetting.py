@@ -6,13 +6,13 @@ import pytest
 from afternoon import afternoon, knowledge_in, run_on
 from hallway import demonstration, drive
 
+from ddl_ros.data.entries import FORGOTTEN, Critique, Enrolment, Erased, SetAside
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import FORGOTTEN, Critique, Enrolment, Erased, SetAside
-from ddl_ros.nodes.intake import take_in
-from ddl_ros.nodes.journal import Journal
-from ddl_ros.nodes.settings import NodeSettings
-from ddl_ros.nodes.spool import Spool, sender_folder
-from ddl_ros.perception.robot import Robot
+from ddl_ros.nodes.demo_recorder.write_ahead_log import Journal
+from ddl_ros.nodes.knowledge_base.append import take_in
+from ddl_ros.robot.model import Robot
+from ddl_ros.runtime.delivery.spool import Spool, sender_folder
+from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.store import rewriting
 from ddl_ros.store.codec import encode
 from ddl_ros.store.identity import read_identity

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from afternoon import afternoon, knowledge_in, run_on
 
+from ddl_ros.data.entries import Critique, SetAside
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import Critique, SetAside
 from ddl_ros.msg import Status
 from ddl_ros.store.forking import fork
 from ddl_ros.store.knowledge_file import KnowledgeFile

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hallway import drive, view_from
 
-from ddl_ros.learning.record import Enrolment
+from ddl_ros.data.entries import Enrolment
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 

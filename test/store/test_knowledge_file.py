@@ -11,10 +11,10 @@ from hallway import demonstration, drive, taught, tell
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ddl_ros.data.entries import ADVICE, Critique, Enrolment, SetAside
+from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.record import ADVICE, Critique, Enrolment, SetAside
-from ddl_ros.learning.settings import Settings
+from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.schema import changed
 from ddl_ros.store import database
 from ddl_ros.store.database import InUse, read_summary

@@ -6,7 +6,7 @@ import sys
 import pytest
 from hallway import demonstration, drive
 
-from ddl_ros.learning.record import Critique
+from ddl_ros.data.entries import Critique
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.cli import main
 

@@ -2,8 +2,8 @@
 
 from afternoon import afternoon, knowledge_in
 
-from ddl_ros.learning.driver import Driver
-from ddl_ros.learning.record import Critique
+from ddl_ros.control.run_loop import Driver
+from ddl_ros.data.entries import Critique
 from ddl_ros.perception.view import Coverage
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.cli import main

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from bag_files import drive, room, write_bag
 
-from ddl_ros.learning.record import Demonstration
+from ddl_ros.data.entries import Demonstration
 from ddl_ros.perception.view import Scan
 from ddl_ros.store.database import read_summary
 from ddl_ros.store.knowledge_file import KnowledgeFile

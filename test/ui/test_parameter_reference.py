@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from ddl_ros.nodes.node_list import read_parameter_file
-from ddl_ros.nodes.settings import NodeSettings, parse_parameters
+from ddl_ros.bringup.plan import read_parameter_file
+from ddl_ros.runtime.settings.node_settings import NodeSettings, parse_parameters
 from ddl_ros.schema import flatten
 from ddl_ros.ui.parameter_reference import GENERATED, parameter_file
 

@@ -7,10 +7,10 @@ ddl critique ana 0.5 --run 3 --start 10 --end 14.5        a stretch of an earlie
 
 from argparse import ArgumentParser, Namespace
 
+from ddl_ros.data.entries import ADVICE, new_id
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import ADVICE, new_id
 from ddl_ros.msg import Critique
-from ddl_ros.nodes.client import Client
+from ddl_ros.ros.blocking_client import Client
 from ddl_ros.srv import SubmitCritique
 from ddl_ros.ui.options import add_namespace_option
 

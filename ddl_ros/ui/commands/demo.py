@@ -8,7 +8,7 @@ ddl demo stop --discard
 import argparse
 
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.client import Client
+from ddl_ros.ros.blocking_client import Client
 from ddl_ros.srv import StartDemo, StopDemo
 from ddl_ros.ui.options import add_namespace_option
 

@@ -11,11 +11,11 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.diagnosis import FIX, OK, Finding, diagnose
-from ddl_ros.nodes.examination import examine
-from ddl_ros.nodes.node_list import ARGUMENTS, PARAMETER_OF, read_parameter_file
-from ddl_ros.nodes.settings import parse_parameters
+from ddl_ros.bringup.plan import ARGUMENTS, PARAMETER_OF, read_parameter_file
+from ddl_ros.ros.blocking_client import Client
+from ddl_ros.runtime.settings.node_settings import parse_parameters
+from ddl_ros.ui.doctor.checks import FIX, OK, Finding, diagnose
+from ddl_ros.ui.doctor.probe import examine
 from ddl_ros.ui.options import add_namespace_option
 
 OPTIONS = ("robot", "scan", "odom", "cmd_vel", "teleop", "bumper")

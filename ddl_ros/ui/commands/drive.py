@@ -5,7 +5,7 @@ The same as drive.launch.py, for machines without the `ros2` command. Ctrl-C end
 
 from argparse import ArgumentParser, Namespace
 
-from ddl_ros.ui.launcher import add_launch_arguments, launch
+from ddl_ros.bringup.process_launcher import add_launch_arguments, launch
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ share one teacher's say between them.
 
 from argparse import ArgumentParser, Namespace
 
-from ddl_ros.learning.record import Enrolment
+from ddl_ros.data.entries import Enrolment
 from ddl_ros.ui.options import add_knowledge_option
 from ddl_ros.ui.writer import amend
 

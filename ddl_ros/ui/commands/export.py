@@ -10,7 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ddl_ros.bags.exporting import FORMATS, export
-from ddl_ros.learning.record import FORGOTTEN
+from ddl_ros.data.entries import FORGOTTEN
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.options import add_knowledge_option
 

@@ -7,10 +7,10 @@ Runs and other teachers' critiques stay. End the teaching session first.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ddl_ros.data.entries import teacher_name
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import teacher_name
-from ddl_ros.nodes.contents import in_words
-from ddl_ros.nodes.unsent import Unsent, find_unsent
+from ddl_ros.runtime.delivery.spool_erasure import Unsent, find_unsent
+from ddl_ros.runtime.status_text import in_words
 from ddl_ros.store.database import InUse, become_writer, connect, explained, read_summary
 from ddl_ros.store.forgetting import Traces, forget, traces_of
 from ddl_ros.store.knowledge_file import KnowledgeFile

@@ -7,7 +7,7 @@ once for each, and teach each fork.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ddl_ros.nodes.contents import in_words
+from ddl_ros.runtime.status_text import in_words
 from ddl_ros.store.database import read_summary
 from ddl_ros.store.forking import fork
 from ddl_ros.ui.options import add_knowledge_option

@@ -16,14 +16,14 @@ from tqdm import tqdm
 
 from ddl_ros.bags.bag import Bag, find_files, open_bags
 from ddl_ros.bags.importing import ImportOptions, read_demonstration
+from ddl_ros.bringup.plan import read_parameter_file
+from ddl_ros.data.entries import ENVIRONMENTS, Demonstration, teacher_name
+from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
 from ddl_ros.learning.history import History
-from ddl_ros.learning.record import ENVIRONMENTS, Demonstration, teacher_name
-from ddl_ros.learning.settings import Settings
-from ddl_ros.nodes.node_list import read_parameter_file
-from ddl_ros.nodes.parameter_file import read_sections
 from ddl_ros.perception.features import Perception
-from ddl_ros.perception.robot import MODELS, Robot
+from ddl_ros.robot.model import MODELS, Robot
+from ddl_ros.runtime.settings.parameter_file import read_sections
 from ddl_ros.schema import parse
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.options import add_knowledge_option

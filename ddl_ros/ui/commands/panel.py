@@ -8,8 +8,8 @@ import signal
 from argparse import ArgumentParser, Namespace
 
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.panel import has_screen
-from ddl_ros.nodes.process import ENDING_SIGNALS
+from ddl_ros.nodes.panel_launcher.node import has_screen
+from ddl_ros.runtime.processes.node_command import ENDING_SIGNALS
 from ddl_ros.ui.panel.arguments import add_panel_options, panel_options
 
 

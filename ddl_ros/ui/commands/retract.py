@@ -5,7 +5,7 @@ Its number is in the answer that it got. `ddl restore critique NUMBER` undoes th
 
 from argparse import ArgumentParser, Namespace
 
-from ddl_ros.learning.record import SetAside
+from ddl_ros.data.entries import SetAside
 from ddl_ros.ui.options import add_knowledge_option
 from ddl_ros.ui.writer import amend
 

@@ -15,9 +15,9 @@ from unique_identifier_msgs.msg import UUID
 
 from ddl_ros.action import Execute
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.presence import STARTER, Supervisor, starters_goal_id
-from ddl_ros.nodes.process import ENDING_SIGNALS
+from ddl_ros.ros.blocking_client import Client
+from ddl_ros.ros.heartbeat import STARTER, Supervisor, starters_goal_id
+from ddl_ros.runtime.processes.node_command import ENDING_SIGNALS
 from ddl_ros.ui.options import add_namespace_option
 
 LINE_PERIOD = 1.0  # s between lines of progress

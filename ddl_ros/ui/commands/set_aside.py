@@ -5,7 +5,7 @@ Nothing is erased: `ddl restore` brings it back.
 
 from argparse import ArgumentParser, Namespace
 
-from ddl_ros.learning.record import SUBJECTS, SetAside
+from ddl_ros.data.entries import SUBJECTS, SetAside
 from ddl_ros.ui.options import add_knowledge_option
 from ddl_ros.ui.writer import amend
 

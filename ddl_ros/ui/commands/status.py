@@ -6,7 +6,7 @@ It reads the file, so it works whether or not the nodes are running.
 import json
 from argparse import ArgumentParser, Namespace
 
-from ddl_ros.nodes.contents import in_words, teacher_table
+from ddl_ros.runtime.status_text import in_words, teacher_table
 from ddl_ros.store.database import read_summary
 from ddl_ros.ui.options import add_knowledge_option
 

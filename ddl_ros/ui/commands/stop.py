@@ -10,11 +10,11 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.client import Client
-from ddl_ros.nodes.command_topics import CommandTopics
-from ddl_ros.nodes.halt import DISCOVERY, Halt, notes_of
-from ddl_ros.nodes.robot_settings import Topics
-from ddl_ros.nodes.surroundings import spin_for, subscribers
+from ddl_ros.ros.blocking_client import Client
+from ddl_ros.ros.cmd_vel import CommandTopics
+from ddl_ros.ros.emergency_stop import DISCOVERY, Halt, notes_of
+from ddl_ros.ros.graph_and_clock import spin_for, subscribers
+from ddl_ros.runtime.settings.topic_settings import Topics
 from ddl_ros.ui.options import add_namespace_option
 
 NO_ANSWER = "No executor answered."

@@ -9,9 +9,9 @@ from typing import Any
 
 from ddl_ros.errors import Refusal
 from ddl_ros.paths import knowledge_path
-from ddl_ros.sim.figures import figures
 from ddl_ros.sim.scenario import load_scenario
-from ddl_ros.sim.study import study
+from ddl_ros.sim.studies.statistics import figures
+from ddl_ros.sim.studies.study import study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

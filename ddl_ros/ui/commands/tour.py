@@ -7,8 +7,8 @@ lock-step, and the teachers and critics of the scenario use the same topics and 
 import os
 from argparse import ArgumentParser, Namespace
 
+from ddl_ros.bringup.domain_isolation import MIDDLEWARE, require_middleware
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.isolation import MIDDLEWARE, require_middleware
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> None:
     print("Starting the nodes ...", flush=True)
     require_middleware()
     os.environ.update(MIDDLEWARE)  # importing rclpy loads it, and the teachers are in this process
-    from ddl_ros.ui.tour import tour  # takes seconds, which `--help` should not
+    from ddl_ros.ui.tour.narration import tour  # takes seconds, which `--help` should not
 
     if min(arguments.demonstrations, arguments.trials) < 1 or min(arguments.runs, arguments.seed) < 0:
         raise Refusal("--demonstrations and --trials must be at least 1, and --runs and --seed at least 0")

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from ddl_ros.data.entries import teacher_name
 from ddl_ros.errors import Refusal
-from ddl_ros.learning.record import teacher_name
 from ddl_ros.ui.options import add_namespace_option
 
 

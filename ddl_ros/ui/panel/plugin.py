@@ -7,7 +7,7 @@ from typing import Any
 from rclpy.signals import uninstall_signal_handlers
 from rqt_gui_py.plugin import Plugin
 
-from ddl_ros.nodes.process import ENDING_SIGNALS
+from ddl_ros.runtime.processes.node_command import ENDING_SIGNALS
 from ddl_ros.ui.panel.arguments import add_panel_options, panel_options
 from ddl_ros.ui.panel.widgets.panel import Panel
 

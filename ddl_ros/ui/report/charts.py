@@ -10,8 +10,8 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.outcomes import ASPECTS
-from ddl_ros.learning.reputation import SILENCED, START
+from ddl_ros.data.outcomes import ASPECTS
+from ddl_ros.learning.reputation.ledger import SILENCED, START
 from ddl_ros.ui.report.drawing import ALERT, FAINT, INK, Picture, new_figure, picture_of
 from ddl_ros.ui.report.findings import Standing
 from ddl_ros.ui.report.runs import Series, trend

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.data.entries import Demonstration, Run
+from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.learning.history import History
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.motion import travelled
-from ddl_ros.learning.pairs import Source
-from ddl_ros.learning.record import Demonstration, Run
-from ddl_ros.learning.reputation import SILENCED, Verdict
-from ddl_ros.learning.route import ROUTE_GAP
+from ddl_ros.learning.reputation.ledger import SILENCED, Verdict
+from ddl_ros.policy.pairs import Source
+from ddl_ros.policy.route_alignment import ROUTE_GAP
+from ddl_ros.robot.kinematics import travelled
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report.places import Places
 from ddl_ros.ui.report.runs import Series, series_of

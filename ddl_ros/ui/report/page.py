@@ -9,8 +9,8 @@ import jinja2
 import matplotlib.style
 
 from ddl_ros.colours import NOBODY, teacher_colours
-from ddl_ros.learning.record import FORGOTTEN
-from ddl_ros.learning.reputation import SILENCED
+from ddl_ros.data.entries import FORGOTTEN
+from ddl_ros.learning.reputation.ledger import SILENCED
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report import charts
 from ddl_ros.ui.report.drawing import STYLE, Picture

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.ballot import is_whole, stretch_of
-from ddl_ros.learning.knowledge import Knowledge
-from ddl_ros.learning.motion import rates
-from ddl_ros.learning.outcomes import FAILURES
-from ddl_ros.learning.pairs import CONFIDENCE, Source
-from ddl_ros.learning.record import Critique, Run
-from ddl_ros.learning.route import ROUTE_GAP
+from ddl_ros.data.entries import Critique, Run
+from ddl_ros.data.outcomes import FAILURES
+from ddl_ros.knowledge.knowledge import Knowledge
+from ddl_ros.learning.credit.assignment import is_whole, stretch_of
+from ddl_ros.policy.pairs import CONFIDENCE, Source
+from ddl_ros.policy.route_alignment import ROUTE_GAP
+from ddl_ros.robot.kinematics import rates
 
 CELL = 0.5  # m
 MOST_CELLS = 200

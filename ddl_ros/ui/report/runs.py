@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.data.entries import Run
+from ddl_ros.data.outcomes import ASPECTS, outcomes_of
 from ddl_ros.learning.history import History
-from ddl_ros.learning.outcomes import ASPECTS, outcomes_of
-from ddl_ros.learning.record import Run
 
 SAMPLE = 5  # runs that stand for the beginning, and for the present
 

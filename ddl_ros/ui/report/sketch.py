@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.motion import LONGEST_STEP, travelled
-from ddl_ros.learning.reckoning import reckon
-from ddl_ros.learning.record import Demonstration
-from ddl_ros.perception.offset import COARSE_TO_FINE, STRIDE, Offset, contour_of, lines_of, refine
+from ddl_ros.data.dead_reckoning import reckon
+from ddl_ros.data.entries import Demonstration
+from ddl_ros.perception.scan_matching import COARSE_TO_FINE, STRIDE, Offset, contour_of, lines_of, refine
 from ddl_ros.perception.view import DIRECTIONS
+from ddl_ros.robot.kinematics import LONGEST_STEP, travelled
 
 SPACING = 0.25  # m between the scans that are used
 TURN = 2.0  # m that a radian counts as, so that those scans also overlap in a bend

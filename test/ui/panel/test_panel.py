@@ -4,7 +4,7 @@ import pytest
 from corridor import corridor
 from geometry_msgs.msg import TwistStamped
 
-from ddl_ros.learning.record import Critique
+from ddl_ros.data.entries import Critique
 from ddl_ros.msg import SimTruth
 from ddl_ros.store.knowledge_file import KnowledgeFile
 

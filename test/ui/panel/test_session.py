@@ -2,13 +2,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from ddl_ros.learning.record import Enrolment
-from ddl_ros.nodes.history_rows import AsideRow, DemonstrationRow, RunRow
-from ddl_ros.ui.panel.model.news import RecordingNews, RunNews, Standing
-from ddl_ros.ui.panel.model.problems import LOSSES, Sighting
-from ddl_ros.ui.panel.model.session import Session
-from ddl_ros.ui.panel.model.situation import AFTERMATH, SILENCE
-from ddl_ros.ui.panel.model.wording import headline, turnout
+from ddl_ros.data.entries import Enrolment
+from ddl_ros.runtime.history_rows import AsideRow, DemonstrationRow, RunRow
+from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
+from ddl_ros.ui.client.model.problems import LOSSES, Sighting
+from ddl_ros.ui.client.model.state import AFTERMATH, SILENCE
+from ddl_ros.ui.client.model.wording import headline, turnout
 
 ZERO = (0, 0, 0)
 

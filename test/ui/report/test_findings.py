@@ -5,7 +5,7 @@ import pytest
 from afternoon import run_on
 from hallway import demonstration, reported
 
-from ddl_ros.learning.record import Critique, SetAside
+from ddl_ros.data.entries import Critique, SetAside
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report.findings import findings_of
 from ddl_ros.ui.report.places import NOT_DRIVEN, shares_of

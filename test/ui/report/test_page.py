@@ -8,8 +8,8 @@ import pytest
 from afternoon import afternoon, knowledge_in, run_on
 from hallway import demonstration, reported
 
-from ddl_ros.learning.record import Critique, Enrolment
-from ddl_ros.learning.settings import Settings
+from ddl_ros.data.entries import Critique, Enrolment
+from ddl_ros.data.settings import Settings
 from ddl_ros.schema import parse
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.cli import main

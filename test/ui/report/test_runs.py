@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hallway import demonstration, reported, taught
 
-from ddl_ros.learning.record import SetAside
+from ddl_ros.data.entries import SetAside
 from ddl_ros.ui.report.runs import pareto_front, series_of, trend
 
 PAIRS = np.arange(10)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ddl_ros.nodes.history_rows import CritiqueRow
-from ddl_ros.ui.panel.model.session import Session
-from ddl_ros.ui.panel.model.wording import said, sentence, where
+from ddl_ros.runtime.history_rows import CritiqueRow
+from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.wording import said, sentence, where
 from ddl_ros.ui.panel.widgets.history_tab import UndoableTab
 from ddl_ros.ui.panel.widgets.parts import row, text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table

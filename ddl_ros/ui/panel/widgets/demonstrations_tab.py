@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ddl_ros.nodes.history_rows import DemonstrationRow
-from ddl_ros.ui.panel.model.session import Session
+from ddl_ros.runtime.history_rows import DemonstrationRow
+from ddl_ros.ui.client.model.actions import Session
 from ddl_ros.ui.panel.widgets.history_tab import UndoableTab
 from ddl_ros.ui.panel.widgets.parts import label, row
 from ddl_ros.ui.panel.widgets.table import Column, Table

@@ -7,9 +7,9 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from ddl_ros.ui.panel.link.ros_link import RosLink
-from ddl_ros.ui.panel.model.problems import problems_of
-from ddl_ros.ui.panel.model.session import Session
+from ddl_ros.ui.client.link.ros_link import RosLink
+from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.problems import problems_of
 from ddl_ros.ui.panel.widgets.critique_card import CritiqueCard
 from ddl_ros.ui.panel.widgets.critiques_tab import CritiquesTab
 from ddl_ros.ui.panel.widgets.demonstrations_tab import DemonstrationsTab

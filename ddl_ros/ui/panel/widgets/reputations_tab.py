@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import SimpleNamespace
 
-from ddl_ros.ui.panel.model.session import Session
+from ddl_ros.ui.client.model.actions import Session
 from ddl_ros.ui.panel.widgets.charts import ReputationChart
 from ddl_ros.ui.panel.widgets.history_tab import HistoryTab
 from ddl_ros.ui.panel.widgets.parts import text_box, write

@@ -1,0 +1,1 @@
+"""One run: the controllers and the guard."""

@@ -1,0 +1,1 @@
+"""What happened, and the settings of the core."""

@@ -1,0 +1,1 @@
+"""The replay of the record, and its copies on the robots."""

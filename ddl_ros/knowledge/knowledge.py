@@ -1,0 +1,263 @@
+"""The fold: each entry of the record, in order, moves confidences and reputations on."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.data.entries import (
+    FORGOTTEN,
+    Critique,
+    Demonstration,
+    Enrolment,
+    Entry,
+    Erased,
+    Run,
+    SetAside,
+)
+from ddl_ros.data.outcomes import outcomes_of
+from ddl_ros.data.settings import Settings
+from ddl_ros.knowledge.change_feed import Feed
+from ddl_ros.knowledge.replica import Cursor, Update
+from ddl_ros.knowledge.tombstones import hold_place
+from ddl_ros.knowledge.validation import admit
+from ddl_ros.learning.credit.assignment import is_whole, stretch_of
+from ddl_ros.learning.history import History
+from ddl_ros.learning.methods.context import Lesson
+from ddl_ros.learning.methods.default import DefaultMethod
+from ddl_ros.learning.methods.paper import PaperMethod
+from ddl_ros.learning.reputation.ledger import Verdict
+from ddl_ros.policy.pairs import Pairs, pairs_of
+from ddl_ros.policy.policy import Policy
+from ddl_ros.policy.route_alignment import Routes
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The answer to an entry that was accepted."""
+
+    id: str
+    text: str
+    number: int = 0
+    """Of the demonstration, run or critique."""
+    run: int = 0
+    """The number of the run that a critique met."""
+    pairs: int = 0
+    """How many were added or changed."""
+    pending: bool = False
+    """The critique's run is still under way."""
+    answers: tuple[Receipt, ...] = ()
+    """For a run: the answers to the critiques that waited for it."""
+    repeated: bool = False
+    """The entry was in the record already, and this delivery changed nothing."""
+
+
+@dataclass
+class State:
+    """All that follows from the record. It can be cached, and made again at any time."""
+
+    parts: list[Pairs]
+    method: DefaultMethod | PaperMethod
+    history: History = field(default_factory=History)
+    routes: Routes = field(default_factory=Routes)
+    receipts: dict[str, Receipt] = field(default_factory=dict)
+    adjustments: Array = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+
+
+class Knowledge:
+    def __init__(self, settings: Settings, state: State | None = None) -> None:
+        self.settings = settings
+        method = PaperMethod() if settings.method == "paper" else DefaultMethod()
+        self.state = state or State([Pairs.none(settings.perception.sectors)], method)
+        self.history = self.state.history
+        self._lesson = Lesson(settings, self.history, self.state.parts)
+        self._feed = Feed(len(self.history.demonstrations))
+
+    @property
+    def pairs(self) -> Pairs:
+        return self._lesson.pairs
+
+    @property
+    def pair_count(self) -> int:
+        return sum(map(len, self.state.parts))
+
+    @property
+    def adjustments(self) -> Array:
+        """Confidence, pace and shift of each pair, shape (n, 3)."""
+        if missing := self.pair_count - len(self.state.adjustments):
+            self.state.adjustments = np.pad(self.state.adjustments, ((0, missing), (0, 0)))
+        return self.state.adjustments
+
+    @property
+    def reputations(self) -> dict[str, float]:
+        return {name: self.state.method.reputation(name) for name in self.history.teachers}
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return self.state.method.verdicts
+
+    @property
+    def cursor(self) -> Cursor:
+        """Where a replica stands once it has caught up."""
+        return self._feed.cursor(self.pair_count)
+
+    def policy(self) -> Policy:
+        return Policy(self.settings, self.history.demonstrations, self.pairs, self.adjustments)
+
+    def check(self, entry: Entry) -> None:
+        """Refuse an entry that must not enter the record."""
+        admit(entry, self.history, self.settings)
+
+    def apply(self, entry: Entry) -> Receipt:
+        """Fold in an entry that `check` has passed. A repeated delivery gets its first receipt again."""
+        if entry.id in self.state.receipts:
+            return dataclasses.replace(self.state.receipts[entry.id], repeated=True)
+        if isinstance(entry, Demonstration):
+            receipt = self._add_demonstration(entry)
+        elif isinstance(entry, Run):
+            receipt = self._add_run(dataclasses.replace(entry, views=None, settings={}))
+        elif isinstance(entry, Critique):
+            receipt = self._add_critique(entry)
+        elif isinstance(entry, SetAside):
+            receipt = self._set_aside(entry)
+        elif isinstance(entry, Erased):
+            receipt = Receipt(entry.id, "erased", hold_place(entry, self.history, self.state.parts))
+            if entry.driven is not None:
+                self._feed.note_source(receipt.number - 1)
+        else:
+            assert isinstance(entry, Enrolment)
+            self._enrol(entry.teacher)
+            receipt = Receipt(entry.id, f"{entry.teacher} is enrolled")
+        self.state.receipts[entry.id] = receipt
+        return receipt
+
+    def update(self, since: Cursor) -> Update:
+        """The next step, of bounded size, that brings a replica from `since` toward `cursor`."""
+        return self._feed.update(since, self.history, self.pairs, self.adjustments)
+
+    def summary(self) -> dict[str, Any]:
+        """What the knowledge holds, in plain data."""
+        history, weights = self.history, self.state.method.weights(self._lesson)
+        in_use = [source for source in history.demonstrations if not source.aside]
+        reasons = {verdict.teacher: verdict for verdict in self.verdicts if verdict.change}
+        return {
+            "method": self.settings.method,
+            "pairs": sum(source.count for source in in_use),
+            "demonstrations": len(in_use),
+            "runs": len(history.runs),
+            "critiques": sum(critique.teacher != FORGOTTEN for critique in history.critiques),
+            "set_aside": [key for key, aside in history.aside.items() if aside],
+            "teachers": [
+                {
+                    "name": name,
+                    "pairs": sum(source.count for source in in_use if source.teacher == name),
+                    "demonstrations": sum(source.teacher == name for source in in_use),
+                    "reputation": reputation,
+                    "weight": 0.0 if history.is_aside("teacher", name) else weights[name],
+                    "reason": reasons[name].explanation if name in reasons else "",
+                }
+                for name, reputation in self.reputations.items()
+            ],
+        }
+
+    def _enrol(self, teacher: str) -> None:
+        if teacher not in self.history.teachers:
+            self.history.teachers.append(teacher)
+
+    def _add_demonstration(self, demo: Demonstration) -> Receipt:
+        history, state = self.history, self.state
+        self._enrol(demo.teacher)
+        weights = state.method.weights(self._lesson)
+        source, pairs = pairs_of(demo, self.pair_count, state.routes, self.settings)
+        state.parts.append(pairs)
+        history.demonstrations.append(
+            dataclasses.replace(source, aside=history.is_aside("teacher", demo.teacher))
+        )
+        number = history.numbers[demo.id] = len(history.demonstrations)
+        self._feed.note_source(number - 1)
+        if state.method.weights(self._lesson) != weights:
+            self._refresh(np.arange(self.pair_count))
+        text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
+        return Receipt(demo.id, text, number, pairs=len(demo))
+
+    def _add_run(self, run: Run) -> Receipt:
+        history = self.history
+        history.runs.append(run)
+        history.pairs_at.append(self.pair_count)
+        history.critiques_at.append(len(history.critiques))
+        number = history.numbers[run.id] = len(history.runs)
+        changed = (
+            self._refresh(self.state.method.judge(self._lesson, run)) if self._lesson.is_evidence(run) else 0
+        )
+        answers = tuple(self._hear(n) for n in history.critiques_of.get(run.id, ()))
+        self.state.receipts.update((answer.id, answer) for answer in answers)
+        return Receipt(run.id, f"run {number} {outcomes_of(run)}", number, number, changed, answers=answers)
+
+    def _add_critique(self, critique: Critique) -> Receipt:
+        history = self.history
+        history.critiques.append(critique)
+        number = history.numbers[critique.id] = len(history.critiques)
+        history.critiques_of.setdefault(critique.run, []).append(number)
+        if history.run(critique.run):
+            return self._hear(number)
+        run = len(history.runs) + 1
+        text = f"critique {number} by {critique.teacher} met run {run}, and takes effect when that run ends"
+        return Receipt(critique.id, text, number, run, pending=True)
+
+    def _hear(self, number: int) -> Receipt:
+        critique = self.history.critiques[number - 1]
+        teacher, run = self._lesson.subject(number)
+        run_number, ticks = self.history.numbers[run.id], stretch_of(critique, run, self.settings)
+        text = f"critique {number} by {teacher} met run {run_number}"
+        if not self._lesson.teaches(number, run_number):
+            return Receipt(critique.id, f"{text}, but has nothing to teach there", number, run_number)
+        ids = self.state.method.hear(self._lesson, number)
+        before = self.adjustments[ids]
+        changed = self._refresh(ids)
+        if not is_whole(critique):
+            text += f" from {run.times[ticks.start]:.1f} to {run.times[ticks.stop - 1]:.1f} s"
+        weight = self.state.method.weights(self._lesson)[teacher]
+        text += f", with weight {weight:.2f}: {_in_words(self.adjustments[ids] - before)}"
+        return Receipt(critique.id, text, number, run_number, changed)
+
+    def _set_aside(self, entry: SetAside) -> Receipt:
+        history, key = self.history, self.history.key(entry)
+        heard = [number for run in history.runs for number in history.critiques_of.get(run.id, ())]
+        counted = list(map(history.counts, heard))
+        history.aside[key] = not entry.restore
+        for number, source in enumerate(history.demonstrations, 1):
+            aside = history.is_aside("demonstration", number) or history.is_aside("teacher", source.teacher)
+            if aside != source.aside:
+                history.demonstrations[number - 1] = dataclasses.replace(source, aside=aside)
+                self._feed.note_source(number - 1)
+        flipped = [
+            number for number, did in zip(heard, counted, strict=True) if history.counts(number) != did
+        ]
+        run = history.runs[int(key.split()[1]) - 1] if entry.subject == "run" else None
+        self.state.method.reconsider(self._lesson, flipped, run)
+        changed = self._refresh(np.arange(self.pair_count))
+        done = "restored" if entry.restore else "retracted" if entry.subject == "critique" else "set aside"
+        return Receipt(entry.id, f"{key} is {done}; that changed {changed} pairs", pairs=changed)
+
+    def _refresh(self, ids: Array) -> int:
+        """Bring these pairs' adjustments up to date, number the changes, and count them."""
+        new = self.state.method.adjustments(self._lesson, ids)
+        differs = (new != self.adjustments.take(ids, axis=0)).any(axis=1)
+        self.adjustments[ids] = new
+        self._feed.note(ids[differs])
+        return int(differs.sum())
+
+
+def _in_words(changes: Array) -> str:
+    words = [("less trusted", "more trusted"), ("slower", "faster"), ("further right", "further left")]
+    counts = [
+        f"{count} pairs {word}"
+        for column, both in zip(changes.T, words, strict=True)
+        for count, word in zip(((column < 0).sum(), (column > 0).sum()), both, strict=True)
+        if count
+    ]
+    return ", ".join(counts) or "no pair changed"

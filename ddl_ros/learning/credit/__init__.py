@@ -1,0 +1,1 @@
+"""Which pairs a critique is about, and what it does to them."""

@@ -1,0 +1,1 @@
+"""critique_server binds each critique to its run, hands it in and answers it."""

@@ -1,0 +1,1 @@
+"""demo_recorder turns teleop into demonstrations."""

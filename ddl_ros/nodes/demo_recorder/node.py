@@ -1,0 +1,272 @@
+"""demo_recorder: turns the sensor and teleop topics into a named teacher's demonstration."""
+
+from __future__ import annotations
+
+import copy
+import math
+import time
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+
+from ddl_ros.data.entries import teacher_name
+from ddl_ros.errors import Refusal
+from ddl_ros.knowledge.knowledge import Receipt
+from ddl_ros.msg import RecorderState, RunState
+from ddl_ros.nodes.demo_recorder.receipts import Custody
+from ddl_ros.nodes.demo_recorder.write_ahead_log import Journal
+from ddl_ros.perception.view import Scan
+from ddl_ros.recording.demonstration_builder import NoCommands
+from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.odometry import Pose, Velocity
+from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.cmd_vel import CommandTopics
+from ddl_ros.ros.deferred_reply import Reply
+from ddl_ros.ros.graph_and_clock import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.ros.heartbeat import Supervisor
+from ddl_ros.ros.outbox import Outbox
+from ddl_ros.ros.parameters import declare_settings
+from ddl_ros.ros.sensors import LidarTopic, OdometryTopic
+from ddl_ros.ros.spin import run_node
+from ddl_ros.runtime.delivery.spool import sender_folder
+from ddl_ros.runtime.takeover import Correction, is_correction
+from ddl_ros.runtime.timeouts import ClockWatch
+from ddl_ros.srv import StartDemo, StopDemo
+
+CHECK_PERIOD = 0.25  # s
+BACKLOG = 100  # scans that can wait while the disk or the processor is busy
+RECENT = 1.0  # s for which a run's heartbeat, or a command from before the recording, still stands
+FIRST_SCAN = 3.0  # s that a start waits for the lidar, as discovery can take that long
+RECEIPT = 5.0  # s that a stop waits for knowledge_base
+
+
+class DemoRecorder(Node):
+    def __init__(self) -> None:
+        super().__init__("demo_recorder")
+        self._settings = settings = declare_settings(self, "robot", "topics", "timeouts", "environment")
+        self._folder = sender_folder(self.get_fully_qualified_name(), settings)
+        self._journal: Journal | None = None
+        self._correction: Correction | None = None
+        self._clock_watch = ClockWatch(settings.timeouts.clock, instant(self))
+        self._held: tuple[float, Command] | None = None
+        self._run, self._run_heard = "", -math.inf
+        self._awaiting_scan: list[Reply] = []
+        self._last_words = ""
+        self._is_addressed = False  # whether a knowledge_base had been heard when the recording began
+
+        self._outbox = Outbox(self, settings, on_file=self._on_file)
+        self._lidar = LidarTopic(self, settings.topics, self._on_scan, BACKLOG)
+        self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
+        self._listen()
+        self._commands = CommandTopics(self, settings.topics, sends=False, on_teleop=self._on_teleop)
+        self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
+        Supervisor(self, "demo_recorder")
+        self._checks = wall_timer(self, CHECK_PERIOD, self._check, running=False)
+        wall_timer(self, SURVEY_PERIOD, self._commands.survey)
+        self._states = self.create_publisher(RecorderState, "ddl/recording", LATCHED)
+        self._states.publish(RecorderState())
+        waiting = ReentrantCallbackGroup()
+        self.create_service(StartDemo, "ddl/start_demo", self._start, callback_group=waiting)
+        self.create_service(StopDemo, "ddl/stop_demo", self._stop, callback_group=waiting)
+        self._recover()
+
+    def last_act(self) -> None:
+        self._lidar.catch_up()
+        self._interrupt("the recorder was shut down")
+        self._outbox.flush(1.0)
+
+    async def _start(self, request: StartDemo.Request, response: StartDemo.Response) -> StartDemo.Response:
+        try:
+            teacher = teacher_name(request.teacher)
+            self._require_free()
+            if not await self._hear_a_scan():
+                raise Refusal(f"there is no scan to record: {self._lidar.silence()}")
+            self._require_free()
+        except Refusal as refusal:
+            self._listen()
+            return StartDemo.Response(message=str(refusal))
+        self._interrupt("a demonstration was started")
+        self._begin(teacher)
+        message = (
+            f"Recording {teacher}'s demonstration from {self._commands.teleop_name}. Drive, then stop it."
+        )
+        return StartDemo.Response(success=True, message=message)
+
+    async def _stop(self, request: StopDemo.Request, response: StopDemo.Response) -> StopDemo.Response:
+        self._lidar.catch_up()  # the request may have overtaken the last scans
+        journal = self._journal
+        try:
+            if not journal:
+                raise Refusal(f"nobody is recording. {self._last_words}".strip(". "))
+            if request.teacher and teacher_name(request.teacher) != journal.teacher:
+                raise Refusal(f"it is {journal.teacher} who is recording")
+        except Refusal as refusal:
+            return StopDemo.Response(message=str(refusal))
+        if request.discard:
+            journal.delete()
+            self._end(f"Discarded {journal.teacher}'s recording of {len(journal.recording)} scans.")
+            return StopDemo.Response(success=True, message=self._last_words, teacher=journal.teacher)
+        journal.details["ends_at_goal"] = not self._correction
+        reply = Reply(self, RECEIPT)
+        response = self._keep(journal, reply)
+        self._end(response.message)
+        if not response.id:
+            reply.set(True)
+        if not await reply.future:
+            response = copy.copy(response)
+            response.message += " knowledge_base has not answered yet; it will get it as soon as it does."
+        return response
+
+    async def _hear_a_scan(self) -> bool:
+        self._awaiting_scan.append(reply := Reply(self, FIRST_SCAN))
+        self._listen()
+        heard = await reply.future
+        self._awaiting_scan.remove(reply)
+        return bool(heard)
+
+    def _listen(self) -> None:
+        self._lidar.wanted = self._odometry.wanted = bool(self._journal or self._awaiting_scan)
+
+    def _require_free(self) -> None:
+        if self._journal and not self._correction:
+            raise Refusal(f"{self._journal.teacher} is recording, and one teacher records at a time")
+        if self._run and time.monotonic() - self._run_heard < RECENT:
+            raise Refusal("a run is under way; stop it first")
+
+    def _begin(self, teacher: str, corrects: str = "") -> None:
+        settings = self._settings
+        self._commands.survey()
+        destination, details = (
+            self._outbox.destination,
+            {"environment": settings.environment, "corrects": corrects},
+        )
+        self._journal = Journal.begin(self._folder, settings.robot, teacher, destination.addressee, **details)
+        self._is_addressed = bool(destination.heard)
+        self._correction = Correction(self._lidar.time()) if corrects else None
+        if self._held and time.monotonic() - self._held[0] < RECENT:
+            self._on_teleop(self._held[1], marked=False)
+        self._clock_watch = ClockWatch(settings.timeouts.clock, instant(self))
+        self._listen()
+        self._checks.reset()
+        self._states.publish(RecorderState(recording=True, teacher=teacher, corrects=corrects))
+        self.get_logger().info(f"Recording {teacher}'s {'correction' if corrects else 'demonstration'}.")
+
+    def _on_file(self) -> None:
+        if self._journal and not self._is_addressed:
+            self._journal.readdress(self._outbox.destination.heard)
+            self._is_addressed = True
+        self._recover()
+
+    def _recover(self) -> None:
+        for journal in Journal.left_in(self._folder, self._outbox.destination.heard):
+            words = self._keep(journal).message
+            self.get_logger().warning(f"Found as much as was written of an unfinished recording. {words}")
+
+    def _keep(self, journal: Journal, answered: Reply | None = None) -> StopDemo.Response:
+        """Hand the demonstration to the outbox. The response is kept up to date with what becomes of it."""
+        try:
+            demonstration, summary = journal.finish()
+        except Refusal as refusal:
+            journal.delete()
+            hint = f" ({self._commands.silence()})" if isinstance(refusal, NoCommands) else ""
+            return StopDemo.Response(message=f"Nothing was kept: {refusal}{hint}.", teacher=journal.teacher)
+        custody, response = Custody(demonstration, summary), StopDemo.Response(teacher=journal.teacher)
+
+        def on_news() -> None:
+            if (before := response.message) and before != custody.words:
+                _fill(response, custody)
+                self.get_logger().info(response.message)
+                if not self._journal and self._last_words.endswith(before):
+                    self._tell(journal, self._last_words.removesuffix(before) + response.message)
+
+        def on_safe() -> None:
+            journal.delete()
+            custody.is_on_disk = True
+            on_news()
+
+        def on_done(result: Receipt | Refusal) -> None:
+            custody.answer = result
+            on_news()
+            if answered:
+                answered.set(True)
+
+        self._outbox.send(demonstration, on_done, journal.addressee, on_safe)
+        _fill(response, custody)
+        return response
+
+    def _interrupt(self, reason: str) -> None:
+        if self._journal:
+            self._end(f"The recording ended, as {reason}. {self._keep(self._journal).message}")
+
+    def _end(self, words: str) -> None:
+        assert self._journal
+        journal, self._journal, self._correction = self._journal, None, None
+        self._listen()
+        self._checks.cancel()
+        self._tell(journal, words)
+        self.get_logger().info(words)
+
+    def _tell(self, ended: Journal, words: str) -> None:
+        self._last_words, corrects = words, ended.details.get("corrects", "")
+        self._states.publish(RecorderState(teacher=ended.teacher, corrects=corrects, message=words))
+
+    def _check(self) -> None:
+        assert self._journal
+        self._journal.sync()
+        if self._journal.flaw:
+            message = f"A crash would lose this recording: {self._journal.flaw}."
+            self.get_logger().warning(message, throttle_duration_sec=30)
+        reason = self._journal.recording.interrupted or self._clock_watch.trouble(instant(self))
+        if reason or (self._correction and (reason := self._correction.is_over(self._lidar.time()))):
+            self._interrupt(reason)
+
+    def _on_scan(self, scan: Scan | Refusal) -> None:
+        for reply in self._awaiting_scan:
+            reply.set(True)
+        if self._journal:
+            try:
+                mount = self._lidar.mount() or self._settings.robot.mount
+            except Refusal as refusal:
+                self._interrupt(str(refusal))
+            else:
+                self._journal.add_scan(self._lidar.time(), scan, mount, self._lidar.stamp)
+
+    def _on_odometry(self, velocity: Velocity, pose: Pose, stamp: float) -> None:
+        if self._journal:
+            self._journal.add_odometry(self._lidar.time(), velocity, pose, stamp)
+
+    def _on_teleop(self, command: Command, marked: bool) -> None:
+        if marked:
+            return
+        self._held = (time.monotonic(), command)
+        if self._journal:
+            self._journal.add_command(self._lidar.time(), command)
+        if self._correction:
+            self._correction.heard(command, self._lidar.time())
+
+    def _on_run(self, state: RunState) -> None:
+        if state.running:
+            if state.id != self._run:
+                self._held = None
+            self._run, self._run_heard = state.id, time.monotonic()
+            self._interrupt("a run began")
+        elif state.id == self._run:
+            self._run = ""
+            if not self._journal and is_correction(state):
+                self._begin(state.teacher, corrects=state.id)
+
+
+def _fill(response: StopDemo.Response, custody: Custody) -> None:
+    response.success, response.message = custody.is_kept, custody.words
+    if custody.is_refused:
+        response.id, response.pairs, response.duration = "", 0, 0.0
+    else:
+        response.id, response.pairs, response.duration = (
+            custody.id,
+            custody.summary.pairs,
+            custody.summary.duration,
+        )
+
+
+def main() -> None:
+    run_node(DemoRecorder)

@@ -1,0 +1,1 @@
+"""knowledge_base is the knowledge file's only writer."""

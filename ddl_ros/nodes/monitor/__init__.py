@@ -1,0 +1,1 @@
+"""monitor publishes diagnostics and RViz markers."""

@@ -1,0 +1,140 @@
+"""What the monitor hears of the robot and of the other nodes, for as long as someone is looking."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Empty
+
+from ddl_ros.colours import teacher_colours
+from ddl_ros.errors import Refusal
+from ddl_ros.msg import Reputations, RunState, Status
+from ddl_ros.nodes.monitor import diagnostics as health
+from ddl_ros.nodes.monitor.diagnostics import Health, Level, Pulse
+from ddl_ros.nodes.monitor.run_trace import Trail
+from ddl_ros.paths import knowledge_path
+from ddl_ros.robot.topic_roles import ODOMETRY, SCAN, listed
+from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.graph_and_clock import published_topics
+from ddl_ros.ros.sensors import BumperTopic, sensor_qos
+from ddl_ros.ros.tf_odometry import TfTopic
+from ddl_ros.runtime.settings.node_settings import NodeSettings
+from ddl_ros.runtime.status_text import STATUS_FIELDS
+from ddl_ros.runtime.topic_matching import silence_of
+from ddl_ros.store.database import read_summary
+
+
+class Watch:
+    def __init__(self, node: Node, settings: NodeSettings) -> None:
+        self._node, self._settings, topics = node, settings, settings.topics
+        self.run, self.trail = RunState(), Trail()
+        self.colours: dict[str, str] = {}
+        self.frames = ("odom", "base_link")
+        self.bumper = BumperTopic(node, topics, time.monotonic)
+        self._odometry, self._heartbeat, self._statuses = (Pulse(time.monotonic()) for _ in range(3))
+        self._scans = {name: Pulse(time.monotonic()) for name in listed(topics.scan)}
+        self._tf, self._has_odometry = TfTopic(node, self._on_pose), False
+        self._contents = health.AWAITED
+        self._marked = False
+
+        for name in self._scans:
+            on_scan = functools.partial(self._on_scan, name)
+            node.create_subscription(LaserScan, name, on_scan, sensor_qos(10), raw=True)
+        node.create_subscription(Odometry, topics.odom, self._on_odometry, sensor_qos(10))
+        node.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
+        node.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
+        if settings.learn:
+            named = settings.knowledge_name
+            node.create_subscription(Status, named("ddl/status"), self._on_status, LATCHED)
+            node.create_subscription(Reputations, named("ddl/reputations"), self._on_reputations, LATCHED)
+        else:
+            self._read(knowledge_path(settings.knowledge, settings.environment))
+
+    def survey(self) -> None:
+        self.bumper.survey()
+        self._tf.listen(not self._has_odometry)
+
+    def health(self) -> dict[str, Health]:
+        now, topics = time.monotonic(), self._settings.topics
+        lidars = [
+            self._sensor(pulse, name, SCAN.types, "scan", Level.ERROR) for name, pulse in self._scans.items()
+        ]
+        odom = self._tf.name if self._tf.link and not self._has_odometry else topics.odom
+        return {
+            "lidar": next((lidar for lidar in lidars if lidar.level == Level.ERROR), lidars[0]),
+            "odometry": self._sensor(self._odometry, odom, ODOMETRY.types, "odom", Level.WARN),
+            "bumper": health.bumper_health(self.bumper.found, self.bumper.flaw),
+            "knowledge": self._knowledge(now),
+            "run": self._run(now),
+        }
+
+    def _read(self, file: Path) -> None:
+        try:
+            summary = read_summary(file)
+        except Refusal as refusal:  # the executor has its own copy, and drives on
+            self._contents = Health(Level.WARN, str(refusal))
+            return
+        self._contents = health.knowledge_health(
+            {"file": file, **{key: summary[key] for key in STATUS_FIELDS}}
+        )
+        self.colours = teacher_colours(teacher["name"] for teacher in summary["teachers"])
+
+    def _sensor(self, pulse: Pulse, topic: str, types: Sequence[str], argument: str, level: Level) -> Health:
+        name = self._node.resolve_topic_name(topic)
+
+        def why() -> str:
+            return silence_of(name, types, argument, published_topics(self._node))
+
+        return health.sensor_health(pulse, time.monotonic(), name, level, why)
+
+    def _knowledge(self, now: float) -> Health:
+        expected = self._settings.learn and not self._statuses.is_awaited(now)
+        if expected and not self._node.count_publishers(self._settings.knowledge_name("ddl/status")):
+            return Health(Level.ERROR, "knowledge_base is not running")
+        return self._contents
+
+    def _run(self, now: float) -> Health:
+        if self._heartbeat.is_awaited(now):
+            return health.AWAITED
+        return health.run_health(
+            self.run if self._node.count_publishers("ddl/run") else None, self._heartbeat, now
+        )
+
+    def _on_scan(self, name: str, _: bytes) -> None:
+        self._scans[name].heard(time.monotonic())
+
+    def _on_pose(self, *_: object) -> None:
+        if not self._has_odometry:
+            self._odometry.heard(time.monotonic())
+            self.frames = self._tf.link or self.frames
+
+    def _on_odometry(self, odometry: Odometry) -> None:
+        self._has_odometry = True
+        self._odometry.heard(time.monotonic())
+        self.frames = (odometry.header.frame_id or self.frames[0], odometry.child_frame_id or self.frames[1])
+
+    def _on_contact(self, _: Empty) -> None:
+        self._marked = True
+
+    def _on_run(self, state: RunState) -> None:
+        self._heartbeat.heard(time.monotonic())
+        touching, self._marked = bool(self.bumper.touching()) or self._marked, False
+        if state.id != self.trail.run:
+            self.trail, touching = Trail(state.id), False  # what was touched before the run does not count
+        self.trail.follow(state, touching)
+        self.run = state
+
+    def _on_status(self, status: Status) -> None:
+        self._statuses.heard(time.monotonic())
+        self._contents = health.knowledge_health(
+            {key: getattr(status, key) for key in ("file", *STATUS_FIELDS)}
+        )
+
+    def _on_reputations(self, reputations: Reputations) -> None:
+        self.colours = teacher_colours(each.teacher for each in reputations.teachers)

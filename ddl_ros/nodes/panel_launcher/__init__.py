@@ -1,0 +1,1 @@
+"""panel opens the teaching panel beside the other nodes."""

@@ -1,0 +1,28 @@
+"""Odometry, as the executor hands it to the core. No ROS."""
+
+from __future__ import annotations
+
+import math
+
+from ddl_ros.robot.model import Robot
+from ddl_ros.robot.odometry import STALE, Odometer, Pose, Velocity
+
+
+class Motion:
+    """The latest odometry that can be trusted. Its stamps may be on any clock, or missing."""
+
+    def __init__(self, robot: Robot) -> None:
+        self._odometer = Odometer(robot)
+        self._arrival, self._stamp = -math.inf, 0.0
+        self._pose: Pose | None = None
+
+    def heard(self, arrival: float, twist: Velocity, pose: Pose, stamp: float) -> None:
+        self._arrival, self._stamp = arrival, stamp or arrival
+        self._odometer.update(self._stamp, twist, pose)
+        self._pose = pose if math.isfinite(sum(pose)) else None
+
+    def velocity(self, now: float) -> Velocity | None:
+        return self._odometer.velocity(self._stamp + now - self._arrival)
+
+    def pose(self, now: float) -> Pose | None:
+        return self._pose if abs(now - self._arrival) <= STALE else None

@@ -1,0 +1,296 @@
+"""policy_executor: drives the robot, with one command for each scan of a run, and stops it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import Empty, String
+from std_srvs.srv import Trigger
+
+from ddl_ros.arrays import Array
+from ddl_ros.control.run_loop import Driver
+from ddl_ros.errors import Refusal
+from ddl_ros.msg import Presence
+from ddl_ros.nodes.policy_executor.action_server import RECEIPT, ExecuteAction, Request
+from ddl_ros.nodes.policy_executor.latest_odometry import Motion
+from ddl_ros.nodes.policy_executor.policy_sync import Follower
+from ddl_ros.nodes.policy_executor.preconditions import Readiness
+from ddl_ros.nodes.policy_executor.run_reporter import RunReports
+from ddl_ros.nodes.policy_executor.unresponsive_base import Obedience
+from ddl_ros.perception.view import Scan, coverage_of, view_of
+from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.model import Mount
+from ddl_ros.robot.odometry import Pose, Velocity
+from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.cmd_vel import CommandTopics
+from ddl_ros.ros.emergency_stop import notes_of, take_charge
+from ddl_ros.ros.graph_and_clock import SURVEY_PERIOD, instant, spin_for, wall_timer
+from ddl_ros.ros.heartbeat import starter_of
+from ddl_ros.ros.parameters import declare_settings
+from ddl_ros.ros.sensors import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
+from ddl_ros.ros.spin import run_node
+from ddl_ros.runtime.processes.launch_roster import Company, launch_folder
+from ddl_ros.runtime.takeover import Handover, is_correction
+from ddl_ros.runtime.timeouts import BURST, HUNG, LONGEST_CHECK, RunWatch
+
+FIRST_POSE = 1.0  # s that a run to a given position waits for odometry
+OVERRULED = "the watchdog or `ddl stop` stopped the robot"
+KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "environment", "learn")
+
+
+@dataclass
+class Driving:
+    driver: Driver
+    watch: RunWatch
+    mount: Mount
+    company: Company
+    obedience: Obedience = field(default_factory=Obedience)
+    view: Array | None = None
+    """The latest, if it has yet to be answered."""
+    checked: bool = False
+    """Whether there has been a check since the latest command."""
+    flaw: str = ""
+    """What was wrong with the latest scan."""
+
+
+class PolicyExecutor(Node):
+    def __init__(self) -> None:
+        super().__init__("policy_executor")
+        self._settings = settings = declare_settings(self, *KEYS)
+        self._request: Request | None = None
+        self._driving: Driving | None = None
+        self._handover: Handover | None = None
+        self._motion = Motion(settings.robot)
+
+        # What stops the robot is subscribed first, and so is served before a scan that waits beside it.
+        self.create_subscription(String, "ddl/watchdog", self._on_watchdog, LATCHED)
+        self._commands = CommandTopics(self, settings.topics, sends=True, on_teleop=self._on_teleop)
+        self._odometry = OdometryTopic(self, settings.topics, self._on_odometry, depth=1)
+        self._lidar = LidarTopic(self, settings.topics, self._on_scan, depth=1)
+        self._lidar.wanted = False
+        self._bumper = BumperTopic(self, settings.topics, self._lidar.time)
+        self.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
+        self.create_subscription(Presence, "ddl/presence", self._on_presence, sensor_qos(10))
+        self._follower = Follower(self, settings)
+        self._reports = RunReports(self, settings, self._follower) if settings.learn else None
+        self._readiness = Readiness(
+            self, settings, self._follower, self._commands, self._lidar, self._on_watched
+        )
+        self._notes, self._halt = notes_of(self), take_charge(self, settings.topics, self._commands)
+        self._bunch = wall_timer(self, BURST, self._drive, running=False)
+        self._checks = wall_timer(self, LONGEST_CHECK, self._check, running=False)
+        wall_timer(self, SURVEY_PERIOD, self._survey)
+        self.create_service(Trigger, "ddl/stop", self._on_stop)
+        self._action = ExecuteAction(self, self._on_request, self._on_cancel)
+
+    def last_act(self) -> None:
+        self._end("stopped", "the executor was shut down")
+        spin_for(self, RECEIPT + 1, until=lambda: not self._action.unanswered)
+        if self._reports:
+            self._reports.flush()
+        self.executor.spin_once(timeout_sec=0)
+
+    def before_suspension(self) -> None:
+        self._end("stopped", "the executor was suspended")
+
+    # Beginning a run
+
+    def _on_request(self, request: Request) -> None:
+        if self._request:
+            raise Refusal("a run is already under way")
+        self._request, self._handover = request, None
+        self._survey()
+        self._lidar.wanted = self._odometry.wanted = True
+        self._checks.reset()
+
+    def _may_begin(self, request: Request) -> bool:
+        waited = time.monotonic() - request.arrived
+        if request.goal.goal and waited < FIRST_POSE and not self._motion.pose(self._lidar.time()):
+            return False
+        return self._lidar.rhythm.is_known and not self._readiness.hindrance(waited)[0]
+
+    def _begin(self, request: Request, scan: Scan | Refusal) -> None:
+        if isinstance(scan, Refusal):
+            raise scan
+        settings, goal, policy = self._settings, request.goal, self._follower.policy
+        assert policy
+        mount = self._lidar.mount() or settings.robot.mount
+        driver = Driver(
+            policy,
+            coverage_of(scan, mount),
+            environment=settings.environment,
+            goal=(goal.goal[0], goal.goal[1]) if goal.goal else None,
+            time_limit=goal.time_limit,
+            evaluation=goal.evaluation,
+        )
+        if self._reports:
+            self._reports.begin(driver)
+            request.state.number = self._reports.next_number
+        self.get_logger().info(f"A run has begun, with a time limit of {driver.time_limit:.0f} s.")
+        for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
+            self.get_logger().warning(f"{warning}.")
+        self._halt.cancel()
+        self._notes.set_moving("run", True)
+        guarded, starter = settings.timeouts.executor > 0, starter_of(bytes(request.handle.goal_id.uuid))
+        watch = RunWatch(
+            settings.timeouts, self._lidar.rhythm, settings.learn, instant(self), guarded, starter
+        )
+        self._driving = Driving(driver, watch, mount, Company(launch_folder()))
+        self._bumper.touching()  # what was touched before the run does not count
+        self._checks.timer_period_ns = round(1e9 * self._lidar.rhythm.check_period)
+        request.begin(driver)
+
+    # Driving
+
+    def _on_scan(self, scan: Scan | Refusal) -> None:
+        request, lidar = self._request, self._lidar
+        if request and not self._driving and self._may_begin(request):
+            try:
+                self._begin(request, scan)
+            except Refusal as refusal:
+                self._end("refused", str(refusal))
+        if not (driving := self._driving):
+            return
+        if isinstance(scan, Refusal):
+            driving.flaw = f" ({scan})"
+            return
+        view, driving.flaw = view_of(scan, driving.mount), ""
+        if driving.watch.accepts_scan(lidar.arrival, lidar.age) and driving.watch.may_drive:
+            driving.view = view
+            if not lidar.rhythm.is_bunched:
+                self._drive()
+            elif self._bunch.is_canceled():  # only the last of a bunch shows where the robot is
+                self._bunch.reset()
+
+    def _drive(self) -> None:
+        self._bunch.cancel()
+        driving = self._driving
+        if not driving or driving.view is None or driving.watch.has_hung(instant(self)):
+            return
+        driver, view, driving.view = driving.driver, driving.view, None
+        now, touching = self._lidar.time(), self._bumper.touching()
+        pose = self._motion.pose(now)
+        command = driver.step(now, view, self._motion.velocity(now), touching, pose)
+        if driver.ending:
+            self._end(driver.ending, driver.reason)
+            return
+        self._commands.send(command)
+        driving.obedience.sent(now, command, view, pose, bool(touching))
+        if driving.checked:  # keeps the checks between the scans, unless that would starve them
+            driving.checked = False
+            self._checks.reset()
+
+    def _check(self) -> None:
+        request, driving, now = self._request, self._driving, instant(self)
+        if request and driving:
+            if trouble := driving.watch.trouble(now) or driving.company.loss():
+                self._end("fault", trouble + driving.flaw)
+                return
+            driving.checked = True
+            if driving.watch.must_hold(now):
+                self._commands.stop()
+            if self._reports:
+                request.state.number = self._reports.next_number
+            request.announce(driving.driver, self._motion.pose(self._lidar.time()))
+        elif request:
+            self._survey()
+            reason, patience = self._readiness.hindrance(waited := now.wall - request.arrived)
+            if waited > patience:
+                self._end("refused", reason or f"there is no scan to drive by: {self._lidar.silence()}")
+
+    def _survey(self) -> None:
+        self._commands.survey()
+        self._bumper.survey()
+
+    def _on_odometry(self, velocity: Velocity, pose: Pose, stamp: float) -> None:
+        self._motion.heard(self._lidar.time(), velocity, pose, stamp)
+
+    def _on_contact(self, _: Empty) -> None:
+        if self._driving:
+            self._driving.driver.mark_contact()
+
+    def _on_presence(self, presence: Presence) -> None:
+        if self._driving and presence.run == self._driving.driver.id:
+            self._driving.watch.answered(presence.name, instant(self))
+
+    def _on_watched(self, run: str) -> None:
+        if self._driving and run == self._driving.driver.id:
+            self._driving.watch.watchdog_answered(instant(self))
+
+    # Ending a run
+
+    def _on_teleop(self, command: Command, marked: bool) -> None:
+        if self._commands.own.claim(command, marked):
+            if self._handover and self._handover.must_repeat(command, time.monotonic()):
+                self._commands.send(self._handover.command)
+            return
+        zeros, now = self._readiness.idle_zeros, time.monotonic()
+        idle = not any(command) and zeros.are_streaming(now)
+        if not marked:
+            zeros.heard(command, now)
+        if self._handover:
+            self._handover.command = command
+        elif marked and not any(command):  # it may overtake the watchdog's own message
+            self._on_overruled()
+        elif idle:
+            return
+        elif self._driving or (self._request and any(command)):
+            if self._driving and self._commands.shared:
+                self._handover = Handover(command, time.monotonic())
+            self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
+
+    def _on_watchdog(self, run: String) -> None:
+        if self._driving and run.data == self._driving.driver.id:
+            self._on_overruled()
+
+    def _on_overruled(self) -> None:
+        if self._driving:
+            self._end("fault", HUNG if self._driving.watch.has_hung(instant(self)) else OVERRULED)
+
+    def _on_cancel(self, handle: Any) -> None:
+        if self._request and self._request.handle is handle:
+            self._end("stopped", "the run was cancelled")
+
+    def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        message = "Stopped the run." if self._request else "No run is under way."
+        if not self._driving:  # someone else may have left the robot moving
+            self._handover = None
+            self._commands.survey()
+            self._commands.stop()
+        self._end("stopped", "a stop was asked for")
+        return Trigger.Response(success=True, message=message)
+
+    def _end(self, ending: str, reason: str) -> None:
+        """Stop the robot first, and then tell everyone. Does nothing when idle."""
+        request, driving = self._request, self._driving
+        if driving and self._handover:
+            self._commands.send(self._handover.command)
+        elif driving:
+            self._commands.stop()
+        self._request = self._driving = None
+        self._checks.cancel()
+        if request and driving:
+            self._notes.set_moving("run", False)
+            complaint = driving.obedience.complaint(self.resolve_topic_name(self._settings.topics.cmd_vel))
+            if complaint and ending in ("goal", "stuck", "lost", "timeout"):  # none is the policy's doing
+                driving.driver.ending, driving.driver.reason = "fault", complaint
+            driving.driver.end(ending, reason)
+            request.announce(driving.driver, self._motion.pose(self._lidar.time()))
+            self._report(request, driving.driver)
+        elif request:
+            request.refuse(reason)
+        self._lidar.wanted = self._odometry.wanted = False
+
+    def _report(self, request: Request, driver: Driver) -> None:
+        run, state = driver.report(), request.state
+        self.get_logger().info(f"The run ended ({run.ending}) after {run.duration:.1f} s: {run.reason}.")
+        if self._reports:
+            self._reports.send(run, state.teacher if is_correction(state) else "", request.recorded)
+        request.answer(run)
+
+
+def main() -> None:
+    run_node(PolicyExecutor)

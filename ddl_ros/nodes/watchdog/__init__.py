@@ -1,0 +1,1 @@
+"""watchdog stops the robot when whoever drives it falls silent."""

@@ -1,0 +1,1 @@
+"""The pairs, and the look-up among them."""

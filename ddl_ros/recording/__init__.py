@@ -1,0 +1,1 @@
+"""A robot's topics become a demonstration."""

@@ -1,0 +1,1 @@
+"""The base: its size, limits, kinematics and odometry."""

@@ -1,0 +1,70 @@
+"""Commands: their limits, and one measure of how fast they get the robot along, even turning on the spot."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ddl_ros.arrays import Array
+from ddl_ros.robot.model import Robot
+
+Command = tuple[float, float, float]
+"""Forward m/s, left m/s and anticlockwise rad/s."""
+STOP: Command = (0.0, 0.0, 0.0)
+
+TURN_RADIUS = 0.2  # m; a radian on the spot counts as this much route
+GENTLE_TURN = 0.2  # rad/s that is allowed for keeping course even if no teacher ever turned
+LONGEST_STEP = 1.0  # s; a longer time between two scans is a gap in the recording
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that both the teachers did and the base can do."""
+
+    forward: float
+    backward: float
+    sideways: float
+    speed: float
+    turn: float
+
+    @staticmethod
+    def of(commands: Array, robot: Robot) -> Limits:
+        forward, left, turn = commands.T.astype(float)
+        return Limits(
+            float(forward.max(initial=0)),
+            float(-forward.min(initial=0)),
+            float(np.abs(left).max(initial=0)),
+            min(float(np.hypot(forward, left).max(initial=0)), robot.max_speed),
+            min(float(np.abs(turn).max(initial=GENTLE_TURN)), robot.max_turn),
+        )
+
+    def headroom(self, forward: float, left: float, turn: float) -> float:
+        """The greatest factor by which a command can be multiplied and stay within the limits."""
+        return min(
+            _factor(self.forward if forward > 0 else self.backward, forward),
+            _factor(self.sideways, left),
+            _factor(self.speed, math.hypot(forward, left)),
+            _factor(self.turn, turn),
+        )
+
+
+def _factor(most: float, asked: float) -> float:
+    return most / abs(asked) if asked else math.inf
+
+
+def rate(forward: float, left: float, turn: float) -> float:
+    """Metres of route a second."""
+    return max(math.hypot(forward, left), TURN_RADIUS * abs(turn))
+
+
+def rates(velocities: Array) -> Array:
+    """`rate` for each row of an array of shape (n, 3)."""
+    return np.maximum(np.hypot(velocities[:, 0], velocities[:, 1]), TURN_RADIUS * np.abs(velocities[:, 2]))
+
+
+def travelled(times: Array, velocities: Array) -> Array:
+    """Metres of route covered by each of the times."""
+    steps = np.minimum(np.diff(times), LONGEST_STEP) * rates(velocities)[1:]
+    return np.concatenate([[0.0], np.cumsum(steps)])

@@ -1,0 +1,1 @@
+"""The rclpy plumbing that several nodes share."""

@@ -1,0 +1,261 @@
+"""The robot's sensors: the lidar with its mounting, odometry, and contacts."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import itertools
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import LaserScan
+from tf2_msgs.msg import TFMessage
+
+from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
+from ddl_ros.errors import Refusal
+from ddl_ros.perception.lidar_mount import Frames
+from ddl_ros.perception.scan_merging import Joiner, Source
+from ddl_ros.perception.view import Scan
+from ddl_ros.robot.model import Mount
+from ddl_ros.robot.odometry import NO_TWIST, Pose, Velocity
+from ddl_ros.robot.topic_roles import SCAN, listed
+from ddl_ros.ros.bumper_types import TOUCHING, USUAL_NAMES, Touch
+from ddl_ros.ros.executor import take
+from ddl_ros.ros.graph_and_clock import (
+    SURVEY_PERIOD,
+    age_of,
+    instant,
+    published_topics,
+    publishers,
+    wall_timer,
+)
+from ddl_ros.ros.tf_odometry import TfTopic
+from ddl_ros.runtime.settings.topic_settings import Topics
+from ddl_ros.runtime.timeouts import ScanRhythm
+from ddl_ros.runtime.topic_matching import silence_of
+
+STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
+SILENT = 1.0  # s without a scan after which the lidar counts as silent
+PARTS = 64  # messages that one sweep can come in, all at once
+
+
+def sensor_qos(depth: int) -> QoSProfile:
+    """Best effort, which hears both kinds of publisher."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class SensorTopic(ReentrantCallbackGroup):
+    """Read only while `wanted`. The subscription stays matched, and does not wake an idle node.
+
+    Messages are read as bytes, since building a whole one takes longer than choosing a command.
+    """
+
+    def __init__(self, node: Node, kind: Any, names: Sequence[str], depth: int, wanted: bool) -> None:
+        super().__init__()
+        self._wanted = wanted
+        subscribe = functools.partial(node.create_subscription, callback_group=self, raw=True)
+        self._subscriptions = {
+            name: subscribe(kind, name, functools.partial(self._hear, name), sensor_qos(depth))
+            for name in names
+        }
+
+    @property
+    def wanted(self) -> bool:
+        return self._wanted
+
+    @wanted.setter
+    def wanted(self, wanted: bool) -> None:
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self._start_afresh()
+
+    def can_execute(self, entity: Any) -> bool:
+        return self._wanted
+
+    def catch_up(self) -> None:
+        """Hear the messages that are waiting their turn."""
+        waiting = [[(name, data) for data in self._waiting(name)] for name in self._subscriptions]
+        for message in itertools.chain.from_iterable(itertools.zip_longest(*waiting)):
+            if message and self._wanted:
+                self._hear(*message)
+
+    def _start_afresh(self) -> None:
+        for name in self._subscriptions:
+            self._waiting(name)  # they may be of any age
+
+    def _waiting(self, name: str) -> list[Any]:
+        subscription = self._subscriptions[name]
+        return list(itertools.islice(iter(lambda: take(subscription), None), subscription.qos_profile.depth))
+
+    def _hear(self, name: str, data: bytes) -> None:
+        raise NotImplementedError
+
+
+class LidarTopic(SensorTopic):
+    """Scans, when they came, and where TF says that the lidar is. `depth` scans may wait their turn.
+
+    `on_scan` is told each scan, or what is wrong with it. Several lidars, echoes or segments come as one.
+    """
+
+    def __init__(
+        self, node: Node, topics: Topics, on_scan: Callable[[Scan | Refusal], None], depth: int
+    ) -> None:
+        self._node, self._on_scan, self._newest_only = node, on_scan, depth == 1
+        self.names: list[str] = [node.resolve_topic_name(name) for name in listed(topics.scan)]
+        self.name = " and ".join(self.names)
+        self.rhythm, self.joiner = ScanRhythm(), Joiner(self.names, self.placed)
+        self.arrival, self.age, self.stamp, self.frame = instant(node), 0.0, 0.0, ""
+        self._mounts: dict[str, Mount | None] = {}
+        # The namespace's own tree comes first: the global one may be another robot's.
+        self._trees: dict[str, Frames | None] = dict.fromkeys(
+            map(node.resolve_topic_name, ("tf_static", "/tf_static"))
+        )
+        for name in self._trees:
+            node.create_subscription(TFMessage, name, functools.partial(self._on_transforms, name), STATIC)
+        super().__init__(node, LaserScan, self.names, depth + PARTS, wanted=True)
+
+    def time(self) -> float:
+        """Now, for pairing and driving. In a fast simulation /clock strays from the scan in hand."""
+        if not self._node.get_clock().ros_time_is_active:
+            return time.monotonic()
+        return self.stamp if self.stamp and abs(self.age) < SAME_CLOCK else instant(self._node).robot
+
+    def mount(self) -> Mount | None:
+        """The mounting that goes with the latest scan, if TF knows it."""
+        return self.joiner.mount()
+
+    def placed(self, source: Source) -> Mount | None:
+        """One lidar's own mounting, if TF knows it."""
+        if source.frame not in self._mounts:
+            found = (tree.mount(source.frame) for tree in self._trees.values() if tree)
+            if len(self._mounts) > PARTS:
+                self._mounts.clear()
+            self._mounts[source.frame] = next(filter(None, found), None)
+        return self._mounts[source.frame]
+
+    def awaits_transforms(self) -> bool:
+        """Whether someone publishes static transforms, or a further lidar's scans, that have not come yet."""
+        count = self._node.count_publishers
+        unheard = sum(map(count, self.names)) > len(self.joiner.sources) > 0
+        return unheard or any(tree is None and count(name) for name, tree in self._trees.items())
+
+    def is_silent(self) -> bool:
+        silence = time.monotonic() - self.arrival.wall
+        return not self.rhythm.last or silence > max(SILENT, 3 * self.rhythm.period)
+
+    def silence(self) -> str:
+        """Why no scan may be coming, and where else there are some."""
+        name = (self.joiner.unheard or self.names)[0]
+        return silence_of(name, SCAN.types, "scan", published_topics(self._node))
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self.rhythm, self.stamp, self.joiner = ScanRhythm(), 0.0, Joiner(self.names, self.placed)
+
+    def _hear(self, name: str, data: bytes) -> None:
+        # No part of a sweep may be lost, so the queue is deep, and scans are passed over only once joined.
+        arrival, messages = instant(self._node), [data, *(self._waiting(name) if self._newest_only else ())]
+        if due := [heard for each in messages if (heard := self._join(name, each, arrival.robot))]:
+            scan, self.stamp, self.frame = due[-1]
+            self.arrival = arrival
+            self.age = self.age if isinstance(scan, Refusal) else age_of(self.stamp, self._node)
+            self.rhythm.heard(self.arrival, self.age)
+            self._on_scan(scan)
+
+    def _join(self, name: str, data: bytes, arrival: float) -> tuple[Scan | Refusal, float, str] | None:
+        """The scan or the flaw that is due after this message, if any, with its stamp and frame."""
+        try:
+            part, stamp, frame = wire_of(data).scan(data)
+            scan = self.joiner.add(Source(name, frame), part, arrival)
+        except Refusal as flaw:
+            return flaw, 0.0, self.frame
+        except UNREADABLE:
+            return Refusal(f"what comes on {name} is no LaserScan"), 0.0, self.frame
+        return (scan, stamp, frame) if scan else None
+
+    def _on_transforms(self, name: str, message: TFMessage) -> None:
+        tree = self._trees[name] = self._trees[name] or Frames()
+        tree.add(message.transforms)
+        self._mounts = {}
+
+
+class OdometryTopic(SensorTopic):
+    """The base's Odometry, or else its pose on `tf`, with a twist of zero."""
+
+    def __init__(
+        self, node: Node, topics: Topics, on_reading: Callable[[Velocity, Pose, float], None], depth: int
+    ) -> None:
+        super().__init__(node, Odometry, [topics.odom], depth, wanted=False)
+        self._node, self._name, self._on_reading = node, topics.odom, on_reading
+        self.tf = TfTopic(node, self._on_pose)
+        self.has_messages = False
+        """Whether an Odometry has come since it was wanted."""
+        self._surveys = wall_timer(node, SURVEY_PERIOD / 2, self._survey, running=False)
+
+    def _start_afresh(self) -> None:
+        super()._start_afresh()
+        self.has_messages = False
+        self.tf.listen(self._wanted and not self._node.count_publishers(self._name))
+        (self._surveys.reset if self._wanted else self._surveys.cancel)()
+
+    def _survey(self) -> None:
+        self.tf.listen(not self.has_messages)
+        if self.has_messages:
+            self._surveys.cancel()
+
+    def _hear(self, name: str, data: bytes) -> None:
+        try:
+            reading = wire_of(data).odometry(data)
+        except UNREADABLE:
+            return
+        self.has_messages = True
+        self._on_reading(*reading)
+
+    def _on_pose(self, pose: Pose, stamp: float) -> None:
+        if not self.has_messages:
+            self._on_reading(NO_TWIST, pose, stamp)
+
+
+class BumperTopic:
+    """A bumper or contact topic of any of the usual types. Call `survey` until one has been found."""
+
+    def __init__(self, node: Node, topics: Topics, now: Callable[[], float]) -> None:
+        self._node, self._now = node, now
+        self._names = (topics.bumper,) if topics.bumper else USUAL_NAMES
+        self._touch: Touch | None = None
+        self.found = ""
+        """The topic in use, if any."""
+        self.flaw = ""
+        """Why a topic that exists cannot be used."""
+
+    def touching(self) -> bool | None:
+        """Whether there has been a contact since the last call; None without a bumper."""
+        return self._touch.take(self._now()) if self._touch else None
+
+    def survey(self) -> None:
+        for name in self._names:
+            if not self.found and self._node.count_publishers(name):
+                for end in publishers(self._node, name)[:1]:
+                    self._subscribe(name, end.type)
+
+    def _subscribe(self, name: str, kind: str) -> None:
+        package, _, title = kind.split("/") if kind in TOUCHING else ("", "", "")
+        if not package:
+            self.flaw = f"{name} carries {kind}, which is not one of {', '.join(TOUCHING)}"
+            return
+        try:
+            message = getattr(importlib.import_module(f"{package}.msg"), title)
+        except ImportError:
+            self.flaw = f"{name} carries {kind}, but the package {package} is not installed here"
+            return
+        touch = self._touch = Touch()
+        self._node.create_subscription(
+            message, name, lambda heard: touch.heard(kind, heard, self._now()), sensor_qos(10)
+        )
+        self.found, self.flaw = self._node.resolve_topic_name(name), ""

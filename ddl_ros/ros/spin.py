@@ -1,0 +1,81 @@
+"""Runs one node as a process, and gives it a last act however the process is ended."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import time
+import traceback
+from collections.abc import Callable
+
+import rclpy
+from rclpy.logging import get_logger
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from ddl_ros.errors import Refusal
+from ddl_ros.ros.dds_profile import choose_transport
+from ddl_ros.ros.executor import Dispatcher
+from ddl_ros.runtime.processes.launch_roster import Attendance, end_with_launcher, launch_folder
+from ddl_ros.runtime.processes.node_command import CRASHED, REFUSED
+from ddl_ros.runtime.processes.signals import Signals
+
+DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
+TEARDOWN_TIME = 8  # s
+
+
+def run_node(make_node: Callable[[], Node]) -> None:
+    """Make the node and spin it until a signal or an exception, then exit the process.
+
+    If the node has a method `last_act()`, that runs while it can still publish and be spun.
+    If it has `before_suspension()`, that runs before Ctrl-Z takes effect.
+    """
+    signals = Signals()
+    end_with_launcher()
+    node, status = None, 0
+    choose_transport()
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = make_node()
+        _spin(node, signals)
+    except Exception as error:
+        (node.get_logger() if node else get_logger("ddl_ros")).fatal(describe(error))
+        status = CRASHED if node and not isinstance(error, Refusal) else REFUSED
+    # `ros2 launch` may pass on a Ctrl-C that has reached us already, and DDS may hang as it shuts down.
+    signals.finish(TEARDOWN_TIME)
+    gc.unfreeze()  # so that the node is destroyed before the libraries that it lives in
+    rclpy.try_shutdown()
+    sys.exit(status)
+
+
+def describe(error: Exception) -> str:
+    """One line for the user: a refusal as it stands, anything else with the place that raised it."""
+    if isinstance(error, Refusal):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+
+
+def _spin(node: Node, signals: Signals) -> None:
+    executor = Dispatcher(node)
+    gc.freeze()  # a full collection would otherwise go through every module, for tens of milliseconds
+    attendance = Attendance(launch_folder(), node.get_name())
+    signals.wake = node.create_guard_condition(lambda: None).trigger
+    try:
+        while not signals.ending:
+            executor.spin_until(lambda: signals.ending or signals.suspending)
+            if signals.suspending and not signals.ending:
+                if hasattr(node, "before_suspension"):
+                    node.before_suspension()
+                    time.sleep(DELIVERY_TIME)
+                signals.suspend()
+    finally:
+        attendance.leave()
+        signals.wake = lambda: None
+        try:
+            if hasattr(node, "last_act"):
+                node.last_act()
+                time.sleep(DELIVERY_TIME)
+        finally:
+            # Left to the garbage collector, it and its guard condition would each destroy the same handle.
+            executor.shutdown()

@@ -1,0 +1,1 @@
+"""Logic that nodes and clients share. No ROS."""

@@ -1,0 +1,1 @@
+"""How an entry gets from its sender to the knowledge file, whatever fails on the way."""

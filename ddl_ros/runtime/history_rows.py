@@ -1,0 +1,76 @@
+"""The rows in which the history travels to a panel. A row replaces any earlier one of its number. No ROS."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import get_args
+
+from ddl_ros.data.entries import Critique
+
+
+@dataclass(frozen=True)
+class DemonstrationRow:
+    number: int
+    teacher: str
+    pairs: int
+    duration: float
+    ends_at_goal: bool = True
+
+
+@dataclass(frozen=True)
+class RunRow:
+    number: int
+    id: str
+    ending: str
+    reason: str
+    duration: float
+    contacts: int = 0
+    interventions: int = 0
+    clearance: float = 0.0
+    evaluation: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class CritiqueRow(Critique):
+    """One of a run under way is sent again when it has taken effect."""
+
+    number: int
+    run_number: int
+    pending: bool = False
+    answer: str = ""
+    """Empty for a participant, since it tells their weight."""
+
+
+@dataclass(frozen=True)
+class VerdictRow:
+    number: int
+    teacher: str
+    run: int
+    """The run after which it was given."""
+    change: float
+    reputation: float
+    explanation: str
+
+
+@dataclass(frozen=True)
+class AsideRow:
+    key: str
+    """Such as "run 3" or "teacher ana"."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    """Makes all earlier verdicts and `AsideRow`s void. Those that now hold follow it."""
+
+
+Row = DemonstrationRow | RunRow | CritiqueRow | VerdictRow | AsideRow | Revision
+_KINDS = {kind.__name__: kind for kind in get_args(Row)}
+
+
+def row_as_json(row: Row) -> str:
+    return json.dumps([type(row).__name__, vars(row)], separators=(",", ":"))
+
+
+def rows_from_json(text: str) -> list[Row]:
+    return [_KINDS[kind](**fields) for kind, fields in json.loads(text)]

@@ -1,0 +1,1 @@
+"""The nodes and their children as processes: command lines, signals and exits."""

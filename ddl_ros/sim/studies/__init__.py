@@ -1,0 +1,1 @@
+"""Seeded sessions under each method, and their statistics."""

@@ -1,0 +1,1 @@
+"""Scripted teachers, who drive and critique."""

@@ -1,0 +1,1 @@
+"""Maps, people and the simulated robot."""

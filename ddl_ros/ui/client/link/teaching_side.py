@@ -1,0 +1,144 @@
+"""The recorder, the executor and the critique server, as a panel asks things of them."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionClient
+from rclpy.node import Node
+from std_msgs.msg import Empty
+from std_srvs.srv import Trigger
+
+from ddl_ros.action import Execute
+from ddl_ros.msg import Critique
+from ddl_ros.ros.heartbeat import Supervisor
+from ddl_ros.ros.retrying_client import Requests
+from ddl_ros.runtime.critique_binding import Submission
+from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
+from ddl_ros.ui.client.link.calls import ask
+from ddl_ros.ui.client.model.interface import Done
+
+PATIENCE = 15.0  # s; longer than any node waits before it refuses
+STOP_PATIENCE = 1.5  # s
+UNCONFIRMED = "policy_executor did not confirm the stop. Check that the robot stands still"
+
+
+class TeachingSide:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._start_demo = node.create_client(StartDemo, "ddl/start_demo")
+        self._stop_demo = node.create_client(StopDemo, "ddl/stop_demo")
+        self._stop = node.create_client(Trigger, "ddl/stop")
+        self._execute = ActionClient(node, Execute, "ddl/execute")
+        self._contacts = node.create_publisher(Empty, "ddl/contact", 10)
+        self._critiques = Requests(node, SubmitCritique, "ddl/submit_critique", self._on_answer)
+        self._unanswered: deque[tuple[Submission, Done]] = deque()
+        self._supervisor = Supervisor(node, "the panel", run="")
+        self._run_done: Done | None = None
+        self._handle: Any = None
+        self._is_stopping, self._run_heard = False, 0.0
+
+    @property
+    def pending(self) -> int:
+        return len(self._unanswered) + bool(self._run_done)
+
+    def nodes(self) -> set[str]:
+        """Those that can be reached."""
+        found = {
+            "demo_recorder": self._start_demo.service_is_ready() and self._stop_demo.service_is_ready(),
+            "policy_executor": self._execute.server_is_ready() and self._stop.service_is_ready(),
+            "critique_server": self._critiques.reachable,
+            "watchdog": self._node.count_publishers("ddl/watchdog"),
+        }
+        return {name for name, is_there in found.items() if is_there}
+
+    def survey(self) -> None:
+        if time.monotonic() - self._run_heard > PATIENCE:
+            self._end_run(False, "policy_executor has fallen silent. Check that the robot stands still")
+
+    def start_demonstration(self, teacher: str, done: Done) -> None:
+        self._ask_recorder(self._start_demo, StartDemo.Request(teacher=teacher), done)
+
+    def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None:
+        self._ask_recorder(self._stop_demo, StopDemo.Request(teacher=teacher, discard=discard), done)
+
+    def run(self, teacher: str, done: Done) -> None:
+        """Like `ddl run`, a panel that starts a run is needed for as long as that lasts."""
+
+        def on_accepted(future: Any) -> None:
+            self._handle = future.result()
+            self._handle.get_result_async().add_done_callback(on_result)
+            if self._is_stopping:
+                self.cancel()
+
+        def on_result(future: Any) -> None:
+            result = future.result().result
+            if self._run_done is done:
+                self._end_run(result.ending not in ("refused", "fault"), _in_words(result))
+
+        self._run_done, self._is_stopping, self._run_heard = done, False, time.monotonic()
+        goal = Execute.Goal(teacher=teacher)
+        self._execute.send_goal_async(goal, self._on_feedback).add_done_callback(on_accepted)
+
+    def cancel(self) -> None:
+        """End the run that this panel asked for, even if that request is still on its way."""
+        self._is_stopping = True
+        if self._handle:
+            self._handle.cancel_goal_async()
+
+    def stop(self, halt: Callable[[], None], done: Done) -> None:
+        """`halt` sends zero as a teleop. That comes second, since during a run it would be a takeover."""
+
+        def answered(response: Trigger.Response | None) -> None:
+            halt()
+            done(bool(response), "the robot was told to stop" if response else UNCONFIRMED)
+
+        ask(self._node, self._stop, Trigger.Request(), STOP_PATIENCE, answered)
+        self.cancel()
+
+    def mark_contact(self) -> None:
+        self._contacts.publish(Empty())
+
+    def critique(self, submission: Submission, done: Done) -> None:
+        """Critiques go in order, each until it is answered. Their IDs make that harmless."""
+        self._unanswered.append((submission, done))
+        if not self._critiques.busy:
+            self._send_critique()
+
+    def _ask_recorder(self, service: Any, request: Any, done: Done) -> None:
+        def answered(response: Any) -> None:
+            if response:
+                done(response.success, response.message)
+            else:
+                done(False, "demo_recorder did not answer")
+
+        ask(self._node, service, request, PATIENCE, answered)
+
+    def _on_feedback(self, message: Any) -> None:
+        self._supervisor.run, self._run_heard = message.feedback.state.id, time.monotonic()
+
+    def _end_run(self, good: bool, text: str) -> None:
+        done, self._run_done, self._handle = self._run_done, None, None
+        if done:
+            done(good, text)
+
+    def _send_critique(self) -> None:
+        fields = dataclasses.asdict(self._unanswered[0][0])
+        self._critiques.send(SubmitCritique.Request(critique=Critique(**fields)))
+
+    def _on_answer(self, response: SubmitCritique.Response) -> None:
+        _, done = self._unanswered.popleft()
+        done(response.answer.accepted, response.answer.text.removeprefix("sent before: "))
+        if self._unanswered:
+            self._send_critique()
+
+
+def _in_words(result: Execute.Result) -> str:
+    if result.ending == "refused":
+        return f"the run did not begin: {result.reason}"
+    name = f"run {result.number}" if result.number else "the run"
+    return f"{name} ended after {result.duration:.1f} s: {result.reason}"

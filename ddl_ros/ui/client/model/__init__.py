@@ -1,0 +1,1 @@
+"""A session as a front end shows it. No ROS, no Qt."""

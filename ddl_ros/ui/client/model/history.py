@@ -1,0 +1,64 @@
+"""A panel's copy of the history, kept current by the rows that knowledge_base sends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ddl_ros.runtime.history_rows import AsideRow, CritiqueRow, DemonstrationRow, Row, RunRow, VerdictRow
+
+
+class Logbook:
+    def __init__(self) -> None:
+        self.demonstrations: dict[int, DemonstrationRow] = {}
+        self.runs: dict[int, RunRow] = {}
+        self.critiques: dict[int, CritiqueRow] = {}
+        self.verdicts: list[VerdictRow] = []
+        self.version = 0
+        """Goes up with every change."""
+        self._critiques_of: dict[str, dict[int, CritiqueRow]] = {}
+        self._aside: set[str] = set()
+
+    def take(self, rows: Iterable[Row], afresh: bool = False) -> None:
+        if afresh:
+            self.demonstrations, self.runs, self.critiques, self._critiques_of = {}, {}, {}, {}
+        for row in rows:
+            if isinstance(row, DemonstrationRow):
+                self.demonstrations[row.number] = row
+            elif isinstance(row, RunRow):
+                self.runs[row.number] = row
+            elif isinstance(row, CritiqueRow):
+                self.critiques[row.number] = self._critiques_of.setdefault(row.run, {})[row.number] = row
+            elif isinstance(row, VerdictRow):
+                self.verdicts.append(row)
+            elif isinstance(row, AsideRow):
+                self._aside.add(row.key)
+            else:
+                self.verdicts, self._aside = [], set()
+        self.version += 1
+
+    @property
+    def latest_run(self) -> RunRow | None:
+        return self.runs.get(len(self.runs))
+
+    def is_aside(self, subject: str, name: str | int) -> bool:
+        return f"{subject} {name}" in self._aside
+
+    def critiques_of(self, run_id: str) -> list[CritiqueRow]:
+        """Those that stand."""
+        return [
+            critique
+            for critique in self._critiques_of.get(run_id, {}).values()
+            if not (self.is_aside("critique", critique.number) or self.is_aside("teacher", critique.teacher))
+        ]
+
+    def yet_to_vote(self, run_id: str, teachers: Iterable[str]) -> list[str]:
+        voted = {critique.teacher for critique in self.critiques_of(run_id)}
+        return [name for name in teachers if name not in voted and not self.is_aside("teacher", name)]
+
+    def reputations(self) -> dict[str, dict[int, float]]:
+        """For each teacher whose reputation has moved: what it was after each run that moved it."""
+        courses: dict[str, dict[int, float]] = {}
+        for verdict in self.verdicts:
+            if verdict.change:
+                courses.setdefault(verdict.teacher, {})[verdict.run] = verdict.reputation
+        return courses

@@ -1,0 +1,1 @@
+"""`ddl doctor`: listens to a robot, and says what to mend."""

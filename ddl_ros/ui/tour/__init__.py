@@ -1,0 +1,1 @@
+"""`ddl tour`: scripted teachers hold a session over ROS."""

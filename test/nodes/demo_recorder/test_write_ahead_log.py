@@ -1,0 +1,64 @@
+import math
+
+import numpy as np
+from hallway import view_from
+
+from ddl_ros.errors import Refusal
+from ddl_ros.nodes.demo_recorder.write_ahead_log import Journal
+from ddl_ros.perception.view import BIN, Scan
+from ddl_ros.robot.model import Mount, Robot
+
+
+def recorded(folder):
+    journal = Journal.begin(folder, Robot(radius=0.3), "ana", environment="gazebo", corrects="")
+    journal.add_command(0.0, (0.5, 0.0, 0.0))
+    for tick in range(20):
+        scan = Scan(view_from(0.05 * tick), -math.pi, BIN, 0.05, 30.0) if tick != 7 else Refusal("no beams")
+        journal.add_odometry(tick / 10, (0.5, 0.0, 0.0), (0.05 * tick, 0.0, 0.0), 0.0)
+        journal.add_scan(tick / 10, scan, Mount(yaw=1.0), 0.0)
+    journal.sync()
+    return journal
+
+
+def left_behind(journal, folder, length=None):
+    folder.mkdir()
+    (folder / journal.path.name).write_bytes(journal.path.read_bytes()[:length])
+    return list(Journal.left_in(folder))
+
+
+def test_a_journal_that_was_left_behind_gives_the_same_demonstration(tmp_path):
+    journal = recorded(tmp_path)
+    [found] = left_behind(journal, tmp_path / "crashed")
+    (original, summary), (recovered, same) = journal.finish(), found.finish()
+    assert (recovered.id, recovered.teacher, recovered.environment) == (original.id, "ana", "gazebo")
+    assert summary == same and summary.pairs == 19 and not recovered.ends_at_goal
+    np.testing.assert_array_equal(recovered.views, original.views)
+
+
+def test_a_torn_journal_costs_only_its_last_row_and_one_without_a_heading_is_passed_over(tmp_path):
+    journal = recorded(tmp_path)
+    [torn] = left_behind(journal, tmp_path / "torn", -100)
+    assert torn.finish()[1].pairs == 18
+    assert left_behind(journal, tmp_path / "empty", 10) == []
+
+
+def test_a_journal_in_use_is_left_alone_and_a_deleted_one_is_gone(tmp_path):
+    journal = recorded(tmp_path)
+    assert list(Journal.left_in(tmp_path)) == []
+    journal.delete()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_recording_goes_on_in_memory_when_the_disk_cannot_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    journal = recorded(tmp_path / "file" / "folder")
+    assert journal.flaw.startswith("cannot write") and journal.finish()[1].pairs == 19
+
+
+def test_a_journal_catches_up_once_the_disk_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    journal = recorded(tmp_path / "file" / "folder")
+    (tmp_path / "file").unlink()
+    journal.sync()
+    [found] = left_behind(journal, tmp_path / "crashed")
+    assert not journal.flaw and found.finish()[1].pairs == 19

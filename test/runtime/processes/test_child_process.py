@@ -1,0 +1,22 @@
+import signal
+import subprocess
+
+from ddl_ros.runtime.processes import child_process as child
+
+
+def test_a_child_that_ignores_the_signal_is_killed(monkeypatch):
+    monkeypatch.setattr(child, "GRACE", 0.2)
+    stubborn = child.start_child(["sh", "-c", "trap '' INT; echo; sleep 60"], stdout=subprocess.PIPE)
+    with stubborn:
+        stubborn.stdout.readline()
+        child.end_child(stubborn)
+        assert stubborn.stdout.read() == b""  # so `sleep` has gone too
+    assert stubborn.returncode == -signal.SIGKILL
+
+
+def test_a_program_is_found_in_any_sourced_workspace(monkeypatch, tmp_path):
+    (program := tmp_path / "b/lib/tools/hammer").parent.mkdir(parents=True)
+    program.touch(0o755)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", f"{tmp_path}/a:{tmp_path}/b")
+    assert child.ros_program("tools", "hammer") == str(program)
+    assert child.ros_program("tools", "saw") is None
