@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import coverage_of, view_of
 from ddl_ros.policy.policy import Policy
@@ -71,7 +71,7 @@ class World:
 def trial(simulator: Simulator, policy: Policy) -> tuple[str, float]:
     """How one run ended, judged by the true pose, and the seconds on the challenge's clock."""
     robot, goal = simulator.robot, (GOAL - START) * cmath.rect(1, -HEADING)
-    driver = Driver(
+    loop = RunLoop(
         policy,
         coverage_of(simulator.scan(), robot.mount),
         environment="builtin",
@@ -80,9 +80,9 @@ def trial(simulator: Simulator, policy: Policy) -> tuple[str, float]:
         evaluation=True,
     )
     began, under_way = 0.0, False
-    while not driver.ending:
+    while not loop.ending:
         view = view_of(simulator.scan(), robot.mount)
-        command = driver.step(simulator.time, view, simulator.velocity, None, simulator.odometry)
+        command = loop.step(simulator.time, view, simulator.velocity, None, simulator.odometry)
         simulator.step(command, 1 / robot.lidar.rate)
         position = complex(*simulator.pose[:2])
         under_way |= abs(position - START) >= UNDER_WAY
@@ -95,4 +95,4 @@ def trial(simulator: Simulator, policy: Policy) -> tuple[str, float]:
             return "timeout", seconds
         if abs(position - GOAL) <= GOAL_TOLERANCE:
             return "success", seconds
-    return driver.ending, seconds
+    return loop.ending, seconds

@@ -16,7 +16,7 @@ from ddl_ros.data.settings import Settings
 from ddl_ros.sim.demonstration import drive
 from ddl_ros.sim.studies.session import chance, recorded
 from ddl_ros.sim.teacher_spec import Faults, Teacher
-from ddl_ros.sim.teachers.pure_pursuit import Driver
+from ddl_ros.sim.teachers.pure_pursuit import PursuitTeacher
 
 HANDS = Faults(delay=0.05, hold=0.1, wander=0.0)
 TEACHERS = {  # each with the distance from obstacles, in metres, that their routes prefer
@@ -66,7 +66,7 @@ def demonstrations(world: World, settings: Settings, seed: int) -> Iterator[Demo
         poses = zip(rng.choice(spots, RECOVERIES), rng.normal(HEADING, ASKEW, RECOVERIES), strict=True)
         for start, heading in [(START, HEADING), *poses]:
             simulator = world.simulator(settings.robot, rng, start, heading)
-            driver = Driver(teacher, planner.route(start), settings.robot, rng)
+            driver = PursuitTeacher(teacher, planner.route(start), settings.robot, rng)
             driver.patience = PATIENCE
             attempt = drive(simulator, driver)
             if attempt.clean:

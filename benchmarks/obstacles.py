@@ -11,7 +11,7 @@ import math
 import numpy as np
 from joblib import Parallel, delayed
 
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.sim.scenario import load_scenario
 from ddl_ros.sim.studies.session import Session, chance, drive, settings_of, show
@@ -40,7 +40,7 @@ def runs_with_an_obstacle(name: str, runs: int, guard: bool) -> list[tuple[bool,
         gaps = np.hypot(*(free.poses[tick:, :2] - free.poses[tick, :2]).T) - radius - size
         x, y, _ = free.poses[tick + np.flatnonzero(gaps > stopping + rng.uniform(0, 0.3))[0]]
 
-        def place(simulator: Simulator, driver: Driver) -> None:
+        def place(simulator: Simulator, loop: RunLoop) -> None:
             if math.isclose(simulator.time, free.times[tick], abs_tol=1e-6):
                 simulator.place([(x, y, size)])
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.data.settings import Settings
 from ddl_ros.knowledge.knowledge import Knowledge
@@ -57,17 +57,15 @@ def drive(
     knowledge, pose=(0.0, 0.0, 0.0), see=view_from, bump_at=None, odometry=lambda *pose: pose, **options
 ):
     """One run by a base that does exactly as it is told. Gives the report and the poses."""
-    driver = Driver(knowledge.policy(), Coverage(), **options)
+    loop = RunLoop(knowledge.policy(), Coverage(), **options)
     poses = [pose]
-    while not driver.ending:
+    while not loop.ending:
         x, y, yaw = poses[-1]
         touching = None if bump_at is None else bump_at < x < bump_at + 0.3
-        forward, _, turn = driver.step(
-            PERIOD * len(poses), see(x, y, yaw), None, touching, odometry(x, y, yaw)
-        )
+        forward, _, turn = loop.step(PERIOD * len(poses), see(x, y, yaw), None, touching, odometry(x, y, yaw))
         step = forward * PERIOD
         poses.append((x + step * math.cos(yaw), y + step * math.sin(yaw), yaw + turn * PERIOD))
-    return driver.report(), np.array(poses)
+    return loop.report(), np.array(poses)
 
 
 def reported(pairs, **fields):

@@ -18,10 +18,10 @@ from ddl_ros.bags.run_states import RUN_STATE, is_running
 from ddl_ros.bags.transforms import TF_TYPES, mount_in, transforms_of
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.scan_merging import Joiner, Source
+from ddl_ros.perception.tf_odometry import TfOdometry
 from ddl_ros.recording.demonstration_builder import CLOCK_JUMP, Recording
 from ddl_ros.robot.model import Mount
 from ddl_ros.robot.odometry import NO_TWIST
-from ddl_ros.robot.tf_odometry import TfOdometry
 from ddl_ros.robot.topic_roles import COMMAND, ODOMETRY, SCAN, absolute, namespace_of
 
 (LASER_SCAN,), (TWIST, TWIST_STAMPED), (ODOM,) = SCAN.types, COMMAND.types, ODOMETRY.types

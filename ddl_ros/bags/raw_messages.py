@@ -12,7 +12,9 @@ import numpy as np
 
 from ddl_ros.perception.view import Scan
 from ddl_ros.robot.command_mark import is_mark
-from ddl_ros.robot.odometry import Pose, Velocity, yaw_of
+from ddl_ros.robot.kinematics import Twist2D
+from ddl_ros.robot.odometry import yaw_of
+from ddl_ros.robot.se2 import Pose2D
 
 POSE_WITH_COVARIANCE = 8 * (7 + 36)  # bytes
 UNREADABLE = (ValueError, IndexError, struct.error)
@@ -41,11 +43,11 @@ class Wire:
         frame = data[16 : 16 + length].rstrip(b"\0").decode()
         return Scan(ranges, angle_min, increment, range_min, range_max), seconds + nanoseconds / 1e9, frame
 
-    def twist(self, data: bytes) -> Velocity:
+    def twist(self, data: bytes) -> Twist2D:
         """A `Twist`."""
         return self._twist(data, 4 * self._aligned)
 
-    def twist_stamped(self, data: bytes) -> tuple[Velocity, float]:
+    def twist_stamped(self, data: bytes) -> tuple[Twist2D, float]:
         """A `TwistStamped` and its stamp."""
         seconds, nanoseconds, length = self._header(data)
         return self._twist(data, self._doubles_after(16 + length)), seconds + nanoseconds / 1e9
@@ -55,7 +57,7 @@ class Wire:
         start = self._doubles_after(16 + self._header(data)[2]) if stamped else 4 * self._aligned
         return is_mark(*self._unused(data, start))
 
-    def odometry(self, data: bytes) -> tuple[Velocity, Pose, float]:
+    def odometry(self, data: bytes) -> tuple[Twist2D, Pose2D, float]:
         """The twist of an `Odometry`, its pose and its stamp."""
         seconds, nanoseconds, length = self._header(data)
         child = 16 + length + (-length % 4 if self._aligned else 0)

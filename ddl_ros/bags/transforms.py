@@ -12,8 +12,8 @@ from rosbags.typesys.store import Typestore
 
 from ddl_ros.bags.bag import Bag
 from ddl_ros.perception.lidar_mount import Frames, is_base_frame
+from ddl_ros.perception.tf_odometry import TfOdometry
 from ddl_ros.robot.model import Mount
-from ddl_ros.robot.tf_odometry import TfOdometry
 from ddl_ros.robot.topic_roles import namespace_of
 
 TF_MESSAGE = "tf2_msgs/msg/TFMessage"

@@ -26,7 +26,7 @@ def bend(shift: Array) -> Array:
     return 2 * shift / AHEAD**2
 
 
-class Sweep:
+class SweptFootprint:
     """Moves the footprint along demonstrated paths, as if each began where the robot stands."""
 
     def __init__(self, policy: Policy) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cmath
 import math
 
-from ddl_ros.robot.kinematics import Command
-from ddl_ros.robot.odometry import Pose
+from ddl_ros.robot.kinematics import Twist2D
+from ddl_ros.robot.se2 import Pose2D
 
 JUMP = (0.1, 0.15)  # m and rad that a pose may differ from the expected one, beyond what timing explains
 OUT_OF_STEP = 0.2  # s by which odometry and scans may be
@@ -17,9 +17,9 @@ class GivenGoal:
 
     def __init__(self, x: float, y: float) -> None:
         self._goal = complex(x, y)
-        self._last: tuple[complex, float, Command] | None = None
+        self._last: tuple[complex, float, Twist2D] | None = None
 
-    def seen_from(self, pose: Pose, velocity: Command, period: float) -> complex:
+    def seen_from(self, pose: Pose2D, velocity: Twist2D, period: float) -> complex:
         """The goal in the base frame. The robot moved at `velocity` in the `period` since the last call."""
         position, yaw = complex(*pose[:2]), pose[2]
         if self._last:

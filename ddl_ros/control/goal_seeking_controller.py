@@ -12,11 +12,11 @@ import math
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.collision_check import Sweep, bend
-from ddl_ros.control.nearest_pair_controller import Choice, Pilot
+from ddl_ros.control.collision_check import SweptFootprint, bend
+from ddl_ros.control.nearest_pair_controller import Choice, NearestPairController
 from ddl_ros.perception.features import sector_ranges
 from ddl_ros.policy.policy import Policy
-from ddl_ros.robot.kinematics import Command, rate
+from ddl_ros.robot.kinematics import Twist2D, rate
 
 CANDIDATES = 256  # nearest pairs that are considered,
 BATCHES = (4, 16, 48, 128)  # in batches that end at these ranks, since one of the first few usually fits
@@ -24,16 +24,16 @@ RESOLVE = 0.3  # m that the robot drives after a turn on the spot before it will
 DITHERING = 0.5  # unless this share of every other path is blocked
 
 
-class SeekingPilot(Pilot):
+class GoalSeekingController(NearestPairController):
     """Its `progress` is simply the way driven."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
         self.progress = 0.0
-        self._sweep = Sweep(policy)
+        self._sweep = SweptFootprint(policy)
         self._spin = self._since_spin = 0.0
 
-    def choose(self, view: Array, velocity: Command, elapsed: float, goal_bearing: float) -> Choice:
+    def choose(self, view: Array, velocity: Twist2D, elapsed: float, goal_bearing: float) -> Choice:
         perception = self.policy.perception
         self.progress += rate(*velocity) * elapsed
         self.vector = perception.vectors(sector_ranges(view, perception.settings.sectors), 0, goal_bearing)
@@ -42,7 +42,7 @@ class SeekingPilot(Pilot):
         self._row = self._first_that_fits(rows, view)
 
         choice = self._choice(self.vector, self._row)
-        strangeness = min(choice.strangeness, self._choice(self.vector, rows[0]).strangeness)
+        novelty = min(choice.novelty, self._choice(self.vector, rows[0]).novelty)
         forward, left, turn = choice.command
         if not (forward or left):
             self._spin, self._since_spin = turn, 0.0
@@ -51,7 +51,7 @@ class SeekingPilot(Pilot):
         pace = min(pace, math.log(max(self.policy.limits.headroom(forward, left, turn), 1)))
         factor = math.exp(pace)
         command = factor * forward, factor * left, factor * turn
-        return choice._replace(command=command, strangeness=strangeness, pace=pace, shift=shift)
+        return choice._replace(command=command, novelty=novelty, pace=pace, shift=shift)
 
     def _first_that_fits(self, rows: Array, view: Array) -> int:
         """Failing that, the one that gets furthest."""

@@ -10,7 +10,7 @@ from ddl_ros.arrays import Array
 from ddl_ros.data.settings import Settings
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import BIN, BINS, DIRECTIONS, Coverage
-from ddl_ros.robot.kinematics import STOP, Command, Limits
+from ddl_ros.robot.kinematics import STOP, Limits, Twist2D
 
 STEP = 0.04  # m between the poses at which the arc is checked
 UNSEEN_SPEED = 0.1  # m/s toward where the lidar does not look at all, as when reversing
@@ -23,9 +23,9 @@ class Guard:
         self._settings, self._robot, self._limits = settings.guard, settings.robot, limits
         self._footprint = Footprint(settings.robot)
         self._covered = lidar.bins
-        self._last: Command = STOP
+        self._last: Twist2D = STOP
 
-    def check(self, wanted: Command, view: Array, period: float) -> tuple[Command, float]:
+    def check(self, wanted: Twist2D, view: Array, period: float) -> tuple[Twist2D, float]:
         """The command that may be sent, and the share of its speed that the wanted arc would have allowed.
 
         A slightly bent arc takes its place where that is clearly freer. It gets the robot past a door post
@@ -42,7 +42,7 @@ class Guard:
         self._last = (best * forward, best * left, best * turn)
         return self._last, share
 
-    def _limited(self, command: Command, view: Array) -> Command:
+    def _limited(self, command: Twist2D, view: Array) -> Twist2D:
         """Slowed along the same arc to what base, teachers and lidar allow."""
         forward, left, turn = command
         share, speed = min(1.0, self._limits.headroom(*command)), math.hypot(forward, left)
@@ -54,7 +54,7 @@ class Guard:
                 share = min(share, self._settings.blind_speed / speed)
         return share * forward, share * left, share * turn
 
-    def _ramped(self, command: Command, period: float) -> Command:
+    def _ramped(self, command: Twist2D, period: float) -> Twist2D:
         last = complex(*self._last[:2])
         change, most = complex(*command[:2]) - last, self._robot.acceleration * period
         velocity = last + change * most / abs(change) if abs(change) > most else complex(*command[:2])

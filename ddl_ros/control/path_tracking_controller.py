@@ -13,14 +13,14 @@ import math
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.goal_seeking_controller import SeekingPilot
-from ddl_ros.control.nearest_pair_controller import Choice, Pilot
+from ddl_ros.control.goal_seeking_controller import GoalSeekingController
+from ddl_ros.control.nearest_pair_controller import Choice, NearestPairController
 from ddl_ros.perception.features import sector_ranges
 from ddl_ros.perception.scan_matching import COARSE_TO_FINE, FINE, Offset, contour_of, lines_of, refine
 from ddl_ros.perception.view import BIN
 from ddl_ros.policy.pairs import SHIFT
 from ddl_ros.policy.policy import Policy
-from ddl_ros.robot.kinematics import TURN_RADIUS, Command, rate
+from ddl_ros.robot.kinematics import TURN_RADIUS, Twist2D, rate
 
 SETTLING_TIME = 0.6  # s of driving over which the robot aims to be back on the path,
 SETTLING_DISTANCE = 0.4  # m, or at least this far ahead
@@ -37,25 +37,29 @@ BLOCK = 32  # pairs whose contours are made ready for matching at once
 HANDOVER_PAUSE = 3  # scans from one search for a better demonstration to the next
 
 
-def pilot_for(policy: Policy) -> Pilot:
+def controller_for(policy: Policy) -> NearestPairController:
     if policy.settings.method == "paper":
-        return Pilot(policy)
-    return TrackingPilot(policy) if policy.settings.perception.progress_weight else SeekingPilot(policy)
+        return NearestPairController(policy)
+    return (
+        PathTrackingController(policy)
+        if policy.settings.perception.progress_weight
+        else GoalSeekingController(policy)
+    )
 
 
-class TrackingPilot(Pilot):
+class PathTrackingController(NearestPairController):
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy)
         self._settings = policy.settings.policy
         self._offset, self._contour, self._pause = Offset(), np.zeros(0), 0
         self._astray = 0.0
         """Metres to the left of the teacher's path."""
-        self._taught: Command = (1.0, 0.0, 0.0)
+        self._taught: Twist2D = (1.0, 0.0, 0.0)
         """The last pair's command."""
         contours = policy.pairs.contours
         self._lines = functools.lru_cache(4)(lambda block: lines_of(contours[BLOCK * block :][:BLOCK]))
 
-    def choose(self, view: Array, velocity: Command, elapsed: float, goal_bearing: float) -> Choice:
+    def choose(self, view: Array, velocity: Twist2D, elapsed: float, goal_bearing: float) -> Choice:
         moved = rate(*velocity) * elapsed
         heading = self._offset.heading + velocity[2] * elapsed - moved * self._taught[2] / rate(*self._taught)
         self._offset = Offset(self._offset.position, heading, self._offset.fit)
@@ -65,9 +69,9 @@ class TrackingPilot(Pilot):
         # The view is looked up as it would be with the teacher's heading, unless that is what is changing.
         bins = 0 if _is_pivot(self._taught) else round(heading / BIN) % len(view)
         choice = self._look(np.concatenate([view[-bins:], view[:-bins]]), moved, goal_bearing + heading)
-        if choice.strangeness > self.policy.settings.guard.unfamiliar:
+        if choice.novelty > self.policy.settings.guard.unfamiliar:
             if _is_near(self._offset):  # close to a wall, a small step aside changes every range
-                choice = choice._replace(strangeness=0.0)
+                choice = choice._replace(novelty=0.0)
             elif known := self._recall(view, choice):
                 return known
 
@@ -153,12 +157,12 @@ def _is_near(offset: Offset) -> bool:
     return offset.fit > GOOD_FIT and abs(offset.position) < NEAR[0] and abs(offset.heading) < NEAR[1]
 
 
-def _is_pivot(command: Command) -> bool:
+def _is_pivot(command: Twist2D) -> bool:
     """Whether a command is more of a turn on the spot than a drive."""
     return TURN_RADIUS * abs(command[2]) > math.hypot(command[0], command[1])
 
 
-def _direction(command: Command) -> complex:
+def _direction(command: Twist2D) -> complex:
     """Of travel, in the base frame; 0 for a turn on the spot."""
     velocity = complex(command[0], command[1])
     return velocity / abs(velocity) if velocity else 0j

@@ -12,8 +12,8 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.control.given_goal import GivenGoal
 from ddl_ros.control.guard import Guard
-from ddl_ros.control.nearest_pair_controller import Choice, Pilot
-from ddl_ros.control.path_tracking_controller import pilot_for
+from ddl_ros.control.nearest_pair_controller import Choice, NearestPairController
+from ddl_ros.control.path_tracking_controller import controller_for
 from ddl_ros.data.entries import MAX_TICKS, Run, new_id
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.footprint import Footprint
@@ -21,7 +21,7 @@ from ddl_ros.perception.ghosts import GhostFilter
 from ddl_ros.perception.self_filter import own_ranges, without_own_parts
 from ddl_ros.perception.view import BINS, Coverage
 from ddl_ros.policy.policy import Policy
-from ddl_ros.robot.kinematics import LONGEST_STEP, STOP, Command
+from ddl_ros.robot.kinematics import LONGEST_STEP, STOP, Twist2D
 from ddl_ros.schema import flatten
 
 FIRST_PERIOD = 0.1  # s, assumed until two scans have been seen
@@ -34,7 +34,7 @@ MARK_GAP = 1.5  # s; an observer's marks that follow each other sooner are of on
 EPISODE = 1.0  # s; contacts, or interventions, closer together than this are one
 
 
-class Driver:
+class RunLoop:
     """Call `step` for each scan and send what it returns, until `ending` is set. Then `report`."""
 
     def __init__(
@@ -46,7 +46,7 @@ class Driver:
         goal: tuple[float, float] | None = None,
         time_limit: float = 0.0,
         evaluation: bool = False,
-        pilot: Pilot | None = None,
+        controller: NearestPairController | None = None,
     ) -> None:
         """`goal` is a position in the odometry's frame; without one, it is where the demonstrations ended."""
         settings = policy.settings
@@ -62,7 +62,11 @@ class Driver:
         self.elapsed = 0.0
         self.time_limit = time_limit or settings.run.time_limit or max(30, 3 * policy.longest_demonstration)
 
-        self._policy, self._settings, self._pilot = policy, settings, pilot or pilot_for(policy)
+        self._policy, self._settings, self._controller = (
+            policy,
+            settings,
+            controller or controller_for(policy),
+        )
         self._guard = Guard(settings, lidar, policy.limits) if settings.guard.enabled else None
         self._footprint = Footprint(settings.robot)
         self._own = own_ranges(self._footprint, policy.fixed_returns)
@@ -89,17 +93,17 @@ class Driver:
         return (
             1.0
             if self.ending == "goal"
-            else min(1, max(0, self._pilot.progress - start) / max(goal - start, 1e-3))
+            else min(1, max(0, self._controller.progress - start) / max(goal - start, 1e-3))
         )
 
     def step(
         self,
         time: float,
         view: Array,
-        velocity: Command | None = None,
+        velocity: Twist2D | None = None,
         touching: bool | None = None,
         pose: tuple[float, float, float] | None = None,
-    ) -> Command:
+    ) -> Twist2D:
         """The command for this scan. `velocity` and `pose` are from odometry, `touching` from a bumper."""
         if not self._ticks:
             self._started = time
@@ -115,11 +119,11 @@ class Driver:
         velocity, to_goal = velocity or self._command, 0j
         if self._goal is not None and pose is not None:
             to_goal = self._goal.seen_from(pose, velocity, max(elapsed, 0.0))
-            self._pilot.goal_distance = abs(to_goal)
+            self._controller.goal_distance = abs(to_goal)
 
         view = self._ghosts.filtered(view, complex(*velocity[:2]) * period, velocity[2] * period)
         seen = without_own_parts(view, self._own)
-        self.choice = choice = self._pilot.choose(seen, velocity, period, cmath.phase(to_goal))
+        self.choice = choice = self._controller.choose(seen, velocity, period, cmath.phase(to_goal))
         self._check_ending(choice, abs(to_goal))
         self._command, self._share = choice.command, 1.0
         if self._guard:
@@ -127,7 +131,14 @@ class Driver:
             self._command, self._share = self._guard.check(wanted, seen, period or FIRST_PERIOD)
         if self.ending:
             self._command = STOP
-        row = (self.elapsed, self._pilot.progress, self._share, bool(touching), *self._command, *choice[1:])
+        row = (
+            self.elapsed,
+            self._controller.progress,
+            self._share,
+            bool(touching),
+            *self._command,
+            *choice[1:],
+        )
         self._ticks.append((view.astype(np.float16), row))
         return self._command
 
@@ -181,9 +192,9 @@ class Driver:
         )
 
     def _check_ending(self, choice: Choice, goal_distance: float) -> None:
-        run, progress = self._settings.run, self._pilot.progress
+        run, progress = self._settings.run, self._controller.progress
         if self._goal is None:
-            known = choice.strangeness <= self._settings.guard.unfamiliar
+            known = choice.novelty <= self._settings.guard.unfamiliar
             if known and progress >= self._policy.span(choice.pair)[1] - ARRIVED:
                 self.end("goal", "reached the place where the demonstrations ended")
         elif goal_distance <= run.goal_tolerance:
@@ -203,7 +214,7 @@ class Driver:
             self.end("timeout", f"the time limit of {self.time_limit:.0f} s ran out")
 
     def _is_familiar(self, choice: Choice) -> bool:
-        if choice.strangeness <= self._settings.guard.unfamiliar:
+        if choice.novelty <= self._settings.guard.unfamiliar:
             self._familiar_at = self.elapsed
         elif self.elapsed - max(self._familiar_at, 0) > UNFAMILIAR_WAIT:
             self.end("lost", "the surroundings are unlike anything demonstrated")

@@ -18,8 +18,10 @@ from ddl_ros.recording.pairing import Candidates, Series
 from ddl_ros.recording.summary import Summary
 from ddl_ros.recording.time_sync import elapsed, stood_still, undelayed
 from ddl_ros.recording.uncommanded import with_own_motion
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount, Robot
-from ddl_ros.robot.odometry import Odometer, Pose, Velocity
+from ddl_ros.robot.odometry import Odometer
+from ddl_ros.robot.se2 import Pose2D
 
 CLOCK_JUMP = 0.5  # s by which arrivals must go back for the clock to have been set
 FLOOD = 0.02  # s; of the messages that come this close together between two scans, the last is enough
@@ -65,13 +67,13 @@ class Recording:
         """Count a scan that could not be read."""
         self._malformed, self._flaw = self._malformed + 1, self._flaw or flaw
 
-    def add_command(self, arrival: float, command: Velocity, stamp: float = 0.0) -> None:
+    def add_command(self, arrival: float, command: Twist2D, stamp: float = 0.0) -> None:
         """Take a teacher's command. One that was in force before the recording began goes in first."""
         if self._accepts(arrival):
             self._commands.add(arrival, stamp, command)
 
     def add_odometry(
-        self, arrival: float, twist: Velocity, pose: Pose | None = None, stamp: float = 0.0
+        self, arrival: float, twist: Twist2D, pose: Pose2D | None = None, stamp: float = 0.0
     ) -> None:
         """Take an odometry message as it came; spikes and jumps are left out here."""
         if self._accepts(arrival):
@@ -212,7 +214,7 @@ class _Log:
         self.opened = -math.inf
         """Arrival of the first message that the last row stood for."""
 
-    def add(self, arrival: float, stamp: float, row: Velocity) -> None:
+    def add(self, arrival: float, stamp: float, row: Twist2D) -> None:
         if 0 <= arrival - self.opened < FLOOD:
             del self.values[-5:]
         else:

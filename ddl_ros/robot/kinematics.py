@@ -4,15 +4,35 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.robot.model import Robot
 
-Command = tuple[float, float, float]
-"""Forward m/s, left m/s and anticlockwise rad/s."""
-STOP: Command = (0.0, 0.0, 0.0)
+
+class Twist2D(NamedTuple):
+    """A command or a measured velocity, in the base frame: m/s, m/s and anticlockwise rad/s."""
+
+    forward: float = 0.0
+    left: float = 0.0
+    turn: float = 0.0
+
+    @property
+    def linear(self) -> complex:
+        return complex(self.forward, self.left)
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.forward, self.left)
+
+    def scaled(self, factor: float) -> Twist2D:
+        """The same arc at another pace."""
+        return Twist2D(factor * self.forward, factor * self.left, factor * self.turn)
+
+
+STOP = Twist2D()
 
 TURN_RADIUS = 0.2  # m; a radian on the spot counts as this much route
 GENTLE_TURN = 0.2  # rad/s that is allowed for keeping course even if no teacher ever turned

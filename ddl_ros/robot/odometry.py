@@ -5,14 +5,11 @@ from __future__ import annotations
 import math
 from collections import deque
 
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Robot
+from ddl_ros.robot.se2 import Pose2D
 
-Velocity = tuple[float, float, float]
-"""Forward m/s, left m/s, anticlockwise rad/s."""
-Pose = tuple[float, float, float]
-"""x, y and yaw."""
-
-NO_TWIST: Velocity = (0.0, 0.0, 0.0)
+NO_TWIST: Twist2D = (0.0, 0.0, 0.0)
 STALE = 0.5  # s for which a reading stands
 SPEED_STEP = 0.5  # m/s by which noise alone can separate two readings
 TURN_STEP = 2.0  # rad/s, likewise
@@ -40,12 +37,12 @@ class Odometer:
         self._robot = robot
         self._top_speed = HEADROOM * robot.max_speed + SPEED_STEP
         self._top_turn = HEADROOM * robot.max_turn + TURN_STEP
-        self._trusted: tuple[float, Velocity] | None = None
-        self._previous: tuple[float, Velocity] | None = None
-        self._poses: deque[tuple[float, Pose]] = deque(maxlen=100)
+        self._trusted: tuple[float, Twist2D] | None = None
+        self._previous: tuple[float, Twist2D] | None = None
+        self._poses: deque[tuple[float, Pose2D]] = deque(maxlen=100)
         self._has_twist, self._last_twist = False, NO_TWIST
 
-    def update(self, time: float, twist: Velocity, pose: Pose | None = None) -> Velocity | None:
+    def update(self, time: float, twist: Twist2D, pose: Pose2D | None = None) -> Twist2D | None:
         """Take one message. Returns its velocity, or None for a spike, a jump or a non-finite value."""
         self._has_twist |= any(twist) and math.isfinite(sum(twist))
         velocity = twist if pose is None else self._completed(time, twist, pose)
@@ -57,13 +54,13 @@ class Odometer:
             return twist
         return None
 
-    def velocity(self, now: float) -> Velocity | None:
+    def velocity(self, now: float) -> Twist2D | None:
         """The latest trusted velocity, unless it is stale. `now` is on the clock given to `update`."""
         if self._trusted is None or abs(now - self._trusted[0]) > STALE:
             return None
         return self._trusted[1]
 
-    def _believes(self, reading: tuple[float, Velocity]) -> bool:
+    def _believes(self, reading: tuple[float, Twist2D]) -> bool:
         """A sudden change is believed once the next reading bears it out."""
         if not self._is_possible(reading, None):
             return False
@@ -72,12 +69,12 @@ class Odometer:
             self._trusted = reading
         return believed
 
-    def _is_possible(self, reading: tuple[float, Velocity], earlier: tuple[float, Velocity] | None) -> bool:
+    def _is_possible(self, reading: tuple[float, Twist2D], earlier: tuple[float, Twist2D] | None) -> bool:
         forward, left, turn = reading[1]
         within = math.hypot(forward, left) < self._top_speed and abs(turn) < self._top_turn
         return within and self._follows(earlier, reading)
 
-    def _follows(self, earlier: tuple[float, Velocity] | None, later: tuple[float, Velocity]) -> bool:
+    def _follows(self, earlier: tuple[float, Twist2D] | None, later: tuple[float, Twist2D]) -> bool:
         if earlier is None:
             return True
         (then, old), (now, new) = earlier, later
@@ -87,7 +84,7 @@ class Odometer:
             and abs(new[2] - old[2]) <= TURN_STEP + slack * self._robot.turn_acceleration
         )
 
-    def _completed(self, time: float, twist: Velocity, pose: Pose) -> Velocity | None:
+    def _completed(self, time: float, twist: Twist2D, pose: Pose2D) -> Twist2D | None:
         """The twist, with what the pose shows on each axis that is zero."""
         moved = self._from_pose(time, pose)
         if not self._has_twist:
@@ -101,7 +98,7 @@ class Odometer:
         )
         return forward, left, turn
 
-    def _from_pose(self, time: float, pose: Pose) -> Velocity | None:
+    def _from_pose(self, time: float, pose: Pose2D) -> Twist2D | None:
         if not math.isfinite(sum(pose)):
             return None
         poses, baseline = self._poses, SHORTEST_BASELINE if self._has_twist else BASELINE

@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import LaserScan
 
-from ddl_ros.robot.kinematics import STOP, Command
+from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.topic_roles import listed
 from ddl_ros.ros.cmd_vel_echo_filter import MARK, OwnCommands, is_mark
 from ddl_ros.ros.graph_and_clock import published_topics, publishers, subscribers
@@ -36,7 +36,7 @@ class CommandTopics:
         node: Node,
         topics: Topics,
         sends: bool,
-        on_teleop: Callable[[Command, bool], None] | None = None,
+        on_teleop: Callable[[Twist2D, bool], None] | None = None,
         marked: bool = True,
     ) -> None:
         self._node, self._sends, self._on_teleop, self._marked = node, sends, on_teleop, marked
@@ -57,7 +57,7 @@ class CommandTopics:
         self._mark(marked)
         self.survey()
 
-    def send(self, command: Command) -> None:
+    def send(self, command: Twist2D) -> None:
         twist = self._stamped.twist
         twist.linear.x, twist.linear.y, twist.angular.z = command
         if self._sent_type == STAMPED:

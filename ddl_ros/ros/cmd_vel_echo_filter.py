@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import deque
 
 from ddl_ros.robot.command_mark import MARK, is_mark
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 
 __all__ = ["MARK", "OwnCommands", "is_mark"]
 
@@ -18,12 +18,12 @@ class OwnCommands:
     """The commands that we have sent and not yet heard back."""
 
     def __init__(self) -> None:
-        self._unheard: deque[Command] = deque(maxlen=64)
+        self._unheard: deque[Twist2D] = deque(maxlen=64)
 
-    def sent(self, command: Command) -> None:
+    def sent(self, command: Twist2D) -> None:
         self._unheard.append(command)
 
-    def claim(self, command: Command, marked: bool) -> bool:
+    def claim(self, command: Twist2D, marked: bool) -> bool:
         """Whether this command is one of ours. Each is claimed once; those before it were lost on the way."""
         if not marked or command not in self._unheard:
             return False

@@ -21,8 +21,10 @@ from ddl_ros.errors import Refusal
 from ddl_ros.perception.lidar_mount import Frames
 from ddl_ros.perception.scan_merging import Joiner, Source
 from ddl_ros.perception.view import Scan
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
-from ddl_ros.robot.odometry import NO_TWIST, Pose, Velocity
+from ddl_ros.robot.odometry import NO_TWIST
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.robot.topic_roles import SCAN, listed
 from ddl_ros.ros.bumper_types import TOUCHING, USUAL_NAMES, Touch
 from ddl_ros.ros.executor import take
@@ -189,7 +191,7 @@ class OdometryTopic(SensorTopic):
     """The base's Odometry, or else its pose on `tf`, with a twist of zero."""
 
     def __init__(
-        self, node: Node, topics: Topics, on_reading: Callable[[Velocity, Pose, float], None], depth: int
+        self, node: Node, topics: Topics, on_reading: Callable[[Twist2D, Pose2D, float], None], depth: int
     ) -> None:
         super().__init__(node, Odometry, [topics.odom], depth, wanted=False)
         self._node, self._name, self._on_reading = node, topics.odom, on_reading
@@ -217,7 +219,7 @@ class OdometryTopic(SensorTopic):
         self.has_messages = True
         self._on_reading(*reading)
 
-    def _on_pose(self, pose: Pose, stamp: float) -> None:
+    def _on_pose(self, pose: Pose2D, stamp: float) -> None:
         if not self.has_messages:
             self._on_reading(NO_TWIST, pose, stamp)
 

@@ -9,8 +9,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from tf2_msgs.msg import TFMessage
 
-from ddl_ros.robot.odometry import Pose
-from ddl_ros.robot.tf_odometry import TfOdometry
+from ddl_ros.perception.tf_odometry import TfOdometry
+from ddl_ros.robot.se2 import Pose2D
 
 # Deep, since the one link that matters comes among those of wheels and joints.
 MOVING = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -19,7 +19,7 @@ MOVING = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
 class TfTopic:
     """Tells `on_pose` each pose of the base, with its stamp, for as long as it is told to `listen`."""
 
-    def __init__(self, node: Node, on_pose: Callable[[Pose, float], None]) -> None:
+    def __init__(self, node: Node, on_pose: Callable[[Pose2D, float], None]) -> None:
         self._node, self._on_pose = node, on_pose
         self._odometry = TfOdometry(node.get_namespace())
         self._subscription: Subscription | None = None

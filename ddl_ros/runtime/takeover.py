@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 
 HANDOVER = 1.0  # s after a takeover in which a command of ours may still turn up
 LEAST_REACTION = 0.5  # s; a quicker takeover comes from a teleop that was left sending
@@ -29,12 +29,12 @@ class Handover:
     executor repeats the teacher's command: once, and again if it hears that another of ours came later.
     """
 
-    def __init__(self, command: Command, wall: float) -> None:
+    def __init__(self, command: Twist2D, wall: float) -> None:
         self.command = command
         """The teacher's latest."""
         self._until = wall + HANDOVER
 
-    def must_repeat(self, own: Command, wall: float) -> bool:
+    def must_repeat(self, own: Twist2D, wall: float) -> bool:
         return own != self.command and wall < self._until
 
 
@@ -44,7 +44,7 @@ class IdleZeros:
     def __init__(self) -> None:
         self._count, self._first, self._last = 0, -math.inf, -math.inf
 
-    def heard(self, command: Command, wall: float) -> None:
+    def heard(self, command: Twist2D, wall: float) -> None:
         if not self.are_recent(wall):
             self._count, self._first = 0, wall
         self._count, self._last = self._count + 1, -math.inf if any(command) else wall
@@ -65,7 +65,7 @@ class Correction:
         self._began = time
         self._resting_since: float | None = time
 
-    def heard(self, command: Command, time: float) -> None:
+    def heard(self, command: Twist2D, time: float) -> None:
         if any(command):
             self._resting_since = None
         elif self._resting_since is None:

@@ -10,7 +10,7 @@ import numpy as np
 from ddl_ros.perception.view import Scan
 from ddl_ros.sim.scenario import Scenario
 from ddl_ros.sim.teacher_spec import Teacher
-from ddl_ros.sim.teachers.pure_pursuit import Driver
+from ddl_ros.sim.teachers.pure_pursuit import PursuitTeacher
 from ddl_ros.sim.world.simulator import Simulator, Triple
 
 
@@ -45,11 +45,11 @@ class Attempt:
 def demonstrate(scenario: Scenario, teacher: Teacher, rng: np.random.Generator) -> Attempt:
     """Let a teacher drive from the scenario's jittered start to its goal."""
     simulator = scenario.simulator(rng)
-    attempt = drive(simulator, Driver(teacher, scenario.route_of(teacher), scenario.robot, rng))
+    attempt = drive(simulator, PursuitTeacher(teacher, scenario.route_of(teacher), scenario.robot, rng))
     return Attempt(attempt.ticks, attempt.contacts, attempt.arrived and scenario.at_goal(simulator.pose))
 
 
-def drive(simulator: Simulator, driver: Driver) -> Attempt:
+def drive(simulator: Simulator, driver: PursuitTeacher) -> Attempt:
     """Let a driver drive a simulator that was just reset, until they arrive or give up."""
     ticks, period = [], 1 / simulator.robot.lidar.rate
     while not driver.arrived and simulator.time < driver.patience:

@@ -65,7 +65,7 @@ def test_a_collision_ends_the_run(barn, tmp_path, monkeypatch):
     write_world(tmp_path, 0, [(x, 6) for x in np.arange(-4.425, 0, 0.15)])
     monkeypatch.setattr(barn, "SETTINGS", barn.changed(barn.SETTINGS, {"guard.enabled": False}))
     monkeypatch.setattr(
-        "ddl_ros.control.collision_check.Sweep.obstacles", lambda self, view: np.zeros(0, complex)
+        "ddl_ros.control.collision_check.SweptFootprint.obstacles", lambda self, view: np.zeros(0, complex)
     )
     monkeypatch.setattr("barn_teachers.RECOVERIES", 0)
     result = barn.measure(tmp_path, [0], [1000])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hallway import PERIOD, demonstration, drive, taught
 
-from ddl_ros.control.goal_seeking_controller import SeekingPilot
-from ddl_ros.control.path_tracking_controller import pilot_for
+from ddl_ros.control.goal_seeking_controller import GoalSeekingController
+from ddl_ros.control.path_tracking_controller import controller_for
 from ddl_ros.data.entries import Demonstration
 from ddl_ros.perception.view import BINS, Coverage
 
@@ -30,7 +30,7 @@ def policy_of(*shown, **settings):
 
 
 def command_of(policy, view=OPEN, bearing=0.0):
-    return pilot_for(policy).choose(view, AT_REST, PERIOD, bearing).command
+    return controller_for(policy).choose(view, AT_REST, PERIOD, bearing).command
 
 
 def post(degrees, metres):
@@ -40,8 +40,8 @@ def post(degrees, metres):
 
 
 def test_the_papers_method_keeps_its_own_pilot():
-    assert isinstance(pilot_for(policy_of((STRAIGHT, 0))), SeekingPilot)
-    assert not isinstance(pilot_for(policy_of((STRAIGHT, 0), method="paper")), SeekingPilot)
+    assert isinstance(controller_for(policy_of((STRAIGHT, 0))), GoalSeekingController)
+    assert not isinstance(controller_for(policy_of((STRAIGHT, 0), method="paper")), GoalSeekingController)
 
 
 @pytest.mark.parametrize(("bearing", "command"), [(0.1, STRAIGHT), (0.9, LEFT), (-0.9, RIGHT)])
@@ -80,16 +80,16 @@ def test_advice_slows_a_pair_and_bends_its_path():
 
 def test_a_turn_on_the_spot_is_not_taken_back_until_the_robot_has_moved_on():
     left, right = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
-    pilot = pilot_for(policy_of((left, 0.1), (right, -0.1)))
-    assert pilot.choose(OPEN, AT_REST, PERIOD, 0.1).command == left
-    assert pilot.choose(OPEN, left, PERIOD, -0.1).command == left
-    assert pilot.choose(OPEN, STRAIGHT, 0.5, -0.1).command == right
+    controller = controller_for(policy_of((left, 0.1), (right, -0.1)))
+    assert controller.choose(OPEN, AT_REST, PERIOD, 0.1).command == left
+    assert controller.choose(OPEN, left, PERIOD, -0.1).command == left
+    assert controller.choose(OPEN, STRAIGHT, 0.5, -0.1).command == right
 
 
 def test_what_lies_beyond_the_goal_is_not_in_the_way():
-    pilot = pilot_for(policy_of((STRAIGHT, 0), (LEFT, 0.2)))
-    pilot.goal_distance = 0.6
-    assert pilot.choose(post(0, 1.1), AT_REST, PERIOD, 0.0).command == STRAIGHT
+    controller = controller_for(policy_of((STRAIGHT, 0), (LEFT, 0.2)))
+    controller.goal_distance = 0.6
+    assert controller.choose(post(0, 1.1), AT_REST, PERIOD, 0.0).command == STRAIGHT
 
 
 def test_a_run_ends_at_a_goal_just_short_of_a_wall():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hallway import LENGTH, demonstration, drive, taught, view_from
 
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import BEARINGS, Coverage
@@ -137,37 +137,37 @@ def test_a_leg_that_only_one_beam_hits_is_still_an_obstacle(knowledge):
 
 
 def test_a_mark_that_is_repeated_each_second_is_one_contact(knowledge):
-    driver = Driver(knowledge.policy(), Coverage())
+    loop = RunLoop(knowledge.policy(), Coverage())
     for time in (0, 1.05, 2.1, 5):
-        driver.step(time, view_from(0))
-        driver.mark_contact()
+        loop.step(time, view_from(0))
+        loop.mark_contact()
 
-    assert driver.report().contacts.tolist() == [True, False, False, True]
+    assert loop.report().contacts.tolist() == [True, False, False, True]
 
 
 def test_a_bumper_that_stays_silent_does_not_hide_a_contact_that_the_scan_shows(knowledge):
-    driver = Driver(knowledge.policy(), Coverage())
-    driver.step(0, view_from(0, 0.9), touching=False)
+    loop = RunLoop(knowledge.policy(), Coverage())
+    loop.step(0, view_from(0, 0.9), touching=False)
 
-    assert driver.report().contacts.sum() == 1
+    assert loop.report().contacts.sum() == 1
 
 
 def test_a_run_that_is_reported_in_parts_has_each_contact_once(knowledge):
-    driver, parts = Driver(knowledge.policy(), Coverage()), []
+    loop, parts = RunLoop(knowledge.policy(), Coverage()), []
     for tick in range(40):
-        driver.step(tick / 10, view_from(tick / 10), touching=3 <= tick < 15 or tick == 30)
+        loop.step(tick / 10, view_from(tick / 10), touching=3 <= tick < 15 or tick == 30)
         if tick % 4 == 3:
-            parts.append(driver.report(sum(map(len, parts))))
+            parts.append(loop.report(sum(map(len, parts))))
 
     assert np.flatnonzero(np.concatenate([part.contacts for part in parts])).tolist() == [3, 30]
-    assert np.concatenate([part.times for part in parts]).tolist() == driver.report().times.tolist()
+    assert np.concatenate([part.times for part in parts]).tolist() == loop.report().times.tolist()
 
 
 def test_a_given_goal_without_odometry_is_a_fault_and_nothing_moves(knowledge):
-    driver = Driver(knowledge.policy(), Coverage(), goal=(4, 0))
+    loop = RunLoop(knowledge.policy(), Coverage(), goal=(4, 0))
 
-    assert driver.step(0, view_from(0)) == STOP
-    assert (driver.report().ending, len(driver.report())) == ("fault", 0)
+    assert loop.step(0, view_from(0)) == STOP
+    assert (loop.report().ending, len(loop.report())) == ("fault", 0)
 
 
 def test_a_run_ends_at_its_time_limit(knowledge):
@@ -192,28 +192,28 @@ def test_the_robot_does_not_move_in_a_place_unlike_anything_demonstrated(knowled
 
 
 def test_a_clock_that_jumps_back_ends_the_run_and_keeps_it(knowledge):
-    driver = Driver(knowledge.policy(), Coverage())
-    driver.step(100, view_from(0))
+    loop = RunLoop(knowledge.policy(), Coverage())
+    loop.step(100, view_from(0))
 
-    assert driver.step(3, view_from(0)) == STOP
-    assert (driver.report().ending, len(driver.report())) == ("fault", 1)
+    assert loop.step(3, view_from(0)) == STOP
+    assert (loop.report().ending, len(loop.report())) == ("fault", 1)
 
 
 def test_contacts_come_from_the_bumper_or_an_observer_and_one_touch_is_one(knowledge):
     assert drive(knowledge, bump_at=3)[0].contacts.sum() == 1
 
-    driver = Driver(knowledge.policy(), Coverage())
-    driver.step(0, view_from(0))
-    driver.mark_contact()
-    assert driver.report().contacts.tolist() == [True]
+    loop = RunLoop(knowledge.policy(), Coverage())
+    loop.step(0, view_from(0))
+    loop.mark_contact()
+    assert loop.report().contacts.tolist() == [True]
 
 
 @pytest.mark.parametrize(("y", "contacts"), [(0.85, 0), (0.9, 1)])
 def test_without_a_bumper_a_contact_is_estimated_from_the_scan(knowledge, y, contacts):
-    driver = Driver(knowledge.policy(), Coverage())
-    driver.step(0, view_from(0, y))
+    loop = RunLoop(knowledge.policy(), Coverage())
+    loop.step(0, view_from(0, y))
 
-    assert driver.report().contacts.sum() == contacts
+    assert loop.report().contacts.sum() == contacts
 
 
 def test_the_robots_own_posts_are_neither_an_obstacle_nor_a_contact(knowledge):
@@ -243,7 +243,7 @@ def test_a_lidar_that_covers_the_taught_view_is_accepted():
 )
 def test_a_lidar_that_does_not_is_refused_naming_the_difference(knowledge, lidar, difference):
     with pytest.raises(Refusal, match=difference):
-        Driver(knowledge.policy(), lidar)
+        RunLoop(knowledge.policy(), lidar)
 
 
 def test_there_is_no_run_without_a_demonstration():

@@ -8,9 +8,9 @@ from hallway import demonstration, drive
 
 from ddl_ros.data.entries import FORGOTTEN, Critique, Enrolment, Erased, SetAside
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.demo_recorder.write_ahead_log import Journal
 from ddl_ros.nodes.knowledge_base.append import take_in
 from ddl_ros.robot.model import Robot
+from ddl_ros.runtime.delivery.recording_log import Journal
 from ddl_ros.runtime.delivery.spool import Spool, sender_folder
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.store import rewriting

@@ -2,7 +2,7 @@
 
 from afternoon import afternoon, knowledge_in
 
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Critique
 from ddl_ros.perception.view import Coverage
 from ddl_ros.store.knowledge_file import KnowledgeFile
@@ -12,7 +12,7 @@ from ddl_ros.ui.cli import main
 def test_every_command_takes_a_run_without_a_single_scan(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with KnowledgeFile(afternoon(tmp_path / "k.ddl"), write=True) as file:
-        run = Driver(file.knowledge.policy(), Coverage()).report()
+        run = RunLoop(file.knowledge.policy(), Coverage()).report()
         file.append(Critique(teacher="ben", run=run.id, score=-1, moment=0.0, comment="too soon"))
         file.append(run)
 

@@ -14,11 +14,10 @@ from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
 from ddl_ros.msg import RecorderState, RunState
 from ddl_ros.nodes.demo_recorder.receipts import Custody
-from ddl_ros.nodes.demo_recorder.write_ahead_log import Journal
 from ddl_ros.perception.view import Scan
 from ddl_ros.recording.demonstration_builder import NoCommands
-from ddl_ros.robot.kinematics import Command
-from ddl_ros.robot.odometry import Pose, Velocity
+from ddl_ros.robot.kinematics import Twist2D
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.cmd_vel import CommandTopics
 from ddl_ros.ros.deferred_reply import Reply
@@ -28,6 +27,7 @@ from ddl_ros.ros.outbox import Outbox
 from ddl_ros.ros.parameters import declare_settings
 from ddl_ros.ros.sensors import LidarTopic, OdometryTopic
 from ddl_ros.ros.spin import run_node
+from ddl_ros.runtime.delivery.recording_log import Journal
 from ddl_ros.runtime.delivery.spool import sender_folder
 from ddl_ros.runtime.takeover import Correction, is_correction
 from ddl_ros.runtime.timeouts import ClockWatch
@@ -48,7 +48,7 @@ class DemoRecorder(Node):
         self._journal: Journal | None = None
         self._correction: Correction | None = None
         self._clock_watch = ClockWatch(settings.timeouts.clock, instant(self))
-        self._held: tuple[float, Command] | None = None
+        self._held: tuple[float, Twist2D] | None = None
         self._run, self._run_heard = "", -math.inf
         self._awaiting_scan: list[Reply] = []
         self._last_words = ""
@@ -231,11 +231,11 @@ class DemoRecorder(Node):
             else:
                 self._journal.add_scan(self._lidar.time(), scan, mount, self._lidar.stamp)
 
-    def _on_odometry(self, velocity: Velocity, pose: Pose, stamp: float) -> None:
+    def _on_odometry(self, velocity: Twist2D, pose: Pose2D, stamp: float) -> None:
         if self._journal:
             self._journal.add_odometry(self._lidar.time(), velocity, pose, stamp)
 
-    def _on_teleop(self, command: Command, marked: bool) -> None:
+    def _on_teleop(self, command: Twist2D, marked: bool) -> None:
         if marked:
             return
         self._held = (time.monotonic(), command)

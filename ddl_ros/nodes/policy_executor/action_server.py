@@ -10,12 +10,12 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.node import Node
 
 from ddl_ros.action import Execute
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Run, teacher_name
 from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import RunState
-from ddl_ros.robot.odometry import Pose
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.deferred_reply import Reply
 
@@ -39,23 +39,23 @@ class Request:
         self._outcome = Reply(node)
         self._receipt: Reply | None = None
 
-    def begin(self, driver: Driver) -> None:
-        self.state.id = driver.id
+    def begin(self, loop: RunLoop) -> None:
+        self.state.id = loop.id
         self._beaten = self._fed_back = 0.0
-        self.announce(driver, None)
+        self.announce(loop, None)
 
-    def announce(self, driver: Driver, pose: Pose | None) -> None:
+    def announce(self, loop: RunLoop, pose: Pose2D | None) -> None:
         """Publish the run's state if that is due. The watchdog takes this as the sign of life."""
         state, now = self.state, time.monotonic()
-        if now - self._beaten < HEARTBEAT_PERIOD and not driver.ending:
+        if now - self._beaten < HEARTBEAT_PERIOD and not loop.ending:
             return
         self._beaten = now
         if not state.elapsed:  # the run's time begins with its first command
-            began = self._node.get_clock().now().nanoseconds - round(driver.elapsed * 1e9)
+            began = self._node.get_clock().now().nanoseconds - round(loop.elapsed * 1e9)
             state.started.sec, state.started.nanosec = divmod(max(began, 0), 10**9)
-        state.running, state.ending, state.reason = not driver.ending, driver.ending, driver.reason
-        state.elapsed, state.progress = float(driver.elapsed), float(driver.progress)
-        state.pair, state.driven_by = driver.choice.pair if driver.choice else -1, driver.teacher
+        state.running, state.ending, state.reason = not loop.ending, loop.ending, loop.reason
+        state.elapsed, state.progress = float(loop.elapsed), float(loop.progress)
+        state.pair, state.driven_by = loop.choice.pair if loop.choice else -1, loop.teacher
         state.pose = pose or ()
         self._publish(state)
         if now - self._fed_back >= FEEDBACK_PERIOD:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Robot
-from ddl_ros.robot.odometry import STALE, Odometer, Pose, Velocity
+from ddl_ros.robot.odometry import STALE, Odometer
+from ddl_ros.robot.se2 import Pose2D
 
 
 class Motion:
@@ -14,15 +16,15 @@ class Motion:
     def __init__(self, robot: Robot) -> None:
         self._odometer = Odometer(robot)
         self._arrival, self._stamp = -math.inf, 0.0
-        self._pose: Pose | None = None
+        self._pose: Pose2D | None = None
 
-    def heard(self, arrival: float, twist: Velocity, pose: Pose, stamp: float) -> None:
+    def heard(self, arrival: float, twist: Twist2D, pose: Pose2D, stamp: float) -> None:
         self._arrival, self._stamp = arrival, stamp or arrival
         self._odometer.update(self._stamp, twist, pose)
         self._pose = pose if math.isfinite(sum(pose)) else None
 
-    def velocity(self, now: float) -> Velocity | None:
+    def velocity(self, now: float) -> Twist2D | None:
         return self._odometer.velocity(self._stamp + now - self._arrival)
 
-    def pose(self, now: float) -> Pose | None:
+    def pose(self, now: float) -> Pose2D | None:
         return self._pose if abs(now - self._arrival) <= STALE else None

@@ -11,7 +11,7 @@ from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import Presence
 from ddl_ros.nodes.policy_executor.action_server import RECEIPT, ExecuteAction, Request
@@ -21,9 +21,9 @@ from ddl_ros.nodes.policy_executor.preconditions import Readiness
 from ddl_ros.nodes.policy_executor.run_reporter import RunReports
 from ddl_ros.nodes.policy_executor.unresponsive_base import Obedience
 from ddl_ros.perception.view import Scan, coverage_of, view_of
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
-from ddl_ros.robot.odometry import Pose, Velocity
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.cmd_vel import CommandTopics
 from ddl_ros.ros.emergency_stop import notes_of, take_charge
@@ -43,7 +43,7 @@ KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "
 
 @dataclass
 class Driving:
-    driver: Driver
+    loop: RunLoop
     watch: RunWatch
     mount: Mount
     company: Company
@@ -118,7 +118,7 @@ class PolicyExecutor(Node):
         settings, goal, policy = self._settings, request.goal, self._follower.policy
         assert policy
         mount = self._lidar.mount() or settings.robot.mount
-        driver = Driver(
+        loop = RunLoop(
             policy,
             coverage_of(scan, mount),
             environment=settings.environment,
@@ -127,9 +127,9 @@ class PolicyExecutor(Node):
             evaluation=goal.evaluation,
         )
         if self._reports:
-            self._reports.begin(driver)
+            self._reports.begin(loop)
             request.state.number = self._reports.next_number
-        self.get_logger().info(f"A run has begun, with a time limit of {driver.time_limit:.0f} s.")
+        self.get_logger().info(f"A run has begun, with a time limit of {loop.time_limit:.0f} s.")
         for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
             self.get_logger().warning(f"{warning}.")
         self._halt.cancel()
@@ -138,10 +138,10 @@ class PolicyExecutor(Node):
         watch = RunWatch(
             settings.timeouts, self._lidar.rhythm, settings.learn, instant(self), guarded, starter
         )
-        self._driving = Driving(driver, watch, mount, Company(launch_folder()))
+        self._driving = Driving(loop, watch, mount, Company(launch_folder()))
         self._bumper.touching()  # what was touched before the run does not count
         self._checks.timer_period_ns = round(1e9 * self._lidar.rhythm.check_period)
-        request.begin(driver)
+        request.begin(loop)
 
     # Driving
 
@@ -170,12 +170,12 @@ class PolicyExecutor(Node):
         driving = self._driving
         if not driving or driving.view is None or driving.watch.has_hung(instant(self)):
             return
-        driver, view, driving.view = driving.driver, driving.view, None
+        loop, view, driving.view = driving.loop, driving.view, None
         now, touching = self._lidar.time(), self._bumper.touching()
         pose = self._motion.pose(now)
-        command = driver.step(now, view, self._motion.velocity(now), touching, pose)
-        if driver.ending:
-            self._end(driver.ending, driver.reason)
+        command = loop.step(now, view, self._motion.velocity(now), touching, pose)
+        if loop.ending:
+            self._end(loop.ending, loop.reason)
             return
         self._commands.send(command)
         driving.obedience.sent(now, command, view, pose, bool(touching))
@@ -194,7 +194,7 @@ class PolicyExecutor(Node):
                 self._commands.stop()
             if self._reports:
                 request.state.number = self._reports.next_number
-            request.announce(driving.driver, self._motion.pose(self._lidar.time()))
+            request.announce(driving.loop, self._motion.pose(self._lidar.time()))
         elif request:
             self._survey()
             reason, patience = self._readiness.hindrance(waited := now.wall - request.arrived)
@@ -205,24 +205,24 @@ class PolicyExecutor(Node):
         self._commands.survey()
         self._bumper.survey()
 
-    def _on_odometry(self, velocity: Velocity, pose: Pose, stamp: float) -> None:
+    def _on_odometry(self, velocity: Twist2D, pose: Pose2D, stamp: float) -> None:
         self._motion.heard(self._lidar.time(), velocity, pose, stamp)
 
     def _on_contact(self, _: Empty) -> None:
         if self._driving:
-            self._driving.driver.mark_contact()
+            self._driving.loop.mark_contact()
 
     def _on_presence(self, presence: Presence) -> None:
-        if self._driving and presence.run == self._driving.driver.id:
+        if self._driving and presence.run == self._driving.loop.id:
             self._driving.watch.answered(presence.name, instant(self))
 
     def _on_watched(self, run: str) -> None:
-        if self._driving and run == self._driving.driver.id:
+        if self._driving and run == self._driving.loop.id:
             self._driving.watch.watchdog_answered(instant(self))
 
     # Ending a run
 
-    def _on_teleop(self, command: Command, marked: bool) -> None:
+    def _on_teleop(self, command: Twist2D, marked: bool) -> None:
         if self._commands.own.claim(command, marked):
             if self._handover and self._handover.must_repeat(command, time.monotonic()):
                 self._commands.send(self._handover.command)
@@ -243,7 +243,7 @@ class PolicyExecutor(Node):
             self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
 
     def _on_watchdog(self, run: String) -> None:
-        if self._driving and run.data == self._driving.driver.id:
+        if self._driving and run.data == self._driving.loop.id:
             self._on_overruled()
 
     def _on_overruled(self) -> None:
@@ -276,16 +276,16 @@ class PolicyExecutor(Node):
             self._notes.set_moving("run", False)
             complaint = driving.obedience.complaint(self.resolve_topic_name(self._settings.topics.cmd_vel))
             if complaint and ending in ("goal", "stuck", "lost", "timeout"):  # none is the policy's doing
-                driving.driver.ending, driving.driver.reason = "fault", complaint
-            driving.driver.end(ending, reason)
-            request.announce(driving.driver, self._motion.pose(self._lidar.time()))
-            self._report(request, driving.driver)
+                driving.loop.ending, driving.loop.reason = "fault", complaint
+            driving.loop.end(ending, reason)
+            request.announce(driving.loop, self._motion.pose(self._lidar.time()))
+            self._report(request, driving.loop)
         elif request:
             request.refuse(reason)
         self._lidar.wanted = self._odometry.wanted = False
 
-    def _report(self, request: Request, driver: Driver) -> None:
-        run, state = driver.report(), request.state
+    def _report(self, request: Request, loop: RunLoop) -> None:
+        run, state = loop.report(), request.state
         self.get_logger().info(f"The run ended ({run.ending}) after {run.duration:.1f} s: {run.reason}.")
         if self._reports:
             self._reports.send(run, state.teacher if is_correction(state) else "", request.recorded)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from rclpy.node import Node
 
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Critique, Run
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
@@ -41,10 +41,10 @@ class RunReports:
         waiting = sum(answers_to(file, addressee) for addressee in self._undelivered.values())
         return max(self._follower.runs, self._latest.get(file, 0)) + waiting + 1
 
-    def begin(self, driver: Driver) -> None:
+    def begin(self, loop: RunLoop) -> None:
         """Critiques of the run wait for its report, so it goes to disk in case this process dies."""
         self._file = self._follower.file
-        self._journal = RunJournal(self._folder, driver, self._file)
+        self._journal = RunJournal(self._folder, loop, self._file)
         self._timer.reset()
 
     def send(self, run: Run, corrected_by: str, on_recorded: Callable[[int], None]) -> None:

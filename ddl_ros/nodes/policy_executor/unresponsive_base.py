@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.robot.kinematics import LONGEST_STEP, STOP, Command, rate
-from ddl_ros.robot.odometry import Pose
+from ddl_ros.robot.kinematics import LONGEST_STEP, STOP, Twist2D, rate
+from ddl_ros.robot.se2 import Pose2D
 
 CREEP = 0.04  # m/s; a base may not answer to less
 ASKED, ASKED_FOR = 0.15, 1.5  # m and s of commands that no base takes to get going
@@ -23,11 +23,11 @@ class Obedience:
 
     def __init__(self) -> None:
         self._view: Array | None = None
-        self._pose: Pose | None = None
+        self._pose: Pose2D | None = None
         self._time, self._command = 0.0, STOP
         self._metres = self._seconds = 0.0
 
-    def sent(self, time: float, command: Command, view: Array, pose: Pose | None, touching: bool) -> None:
+    def sent(self, time: float, command: Twist2D, view: Array, pose: Pose2D | None, touching: bool) -> None:
         if (speed := rate(*self._command)) >= CREEP:
             step = min(max(time - self._time, 0.0), LONGEST_STEP)
             self._metres, self._seconds = self._metres + speed * step, self._seconds + step
@@ -44,7 +44,7 @@ class Obedience:
             "Check its motors and emergency stop, any multiplexer, and whether its clock finds the stamps old"
         )
 
-    def _has_moved(self, view: Array, pose: Pose | None) -> bool:
+    def _has_moved(self, view: Array, pose: Pose2D | None) -> bool:
         if self._view is None:
             return True
         share = CHANGED

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Run
 from ddl_ros.errors import Refusal
 from ddl_ros.runtime.delivery.row_file import RowFile, rows_in
@@ -26,10 +26,10 @@ DIED = "the executor died during the run"
 class RunJournal:
     """The run is on disk once this is made. From then on a thread does the writing, and no command waits."""
 
-    def __init__(self, folder: Path, driver: Driver, addressee: str) -> None:
-        self._driver, first = driver, driver.report()
+    def __init__(self, folder: Path, loop: RunLoop, addressee: str) -> None:
+        self._loop, first = loop, loop.report()
         self._ticks = len(first)
-        self._rows = RowFile(addressed(folder / f"{driver.id}.run", addressee))
+        self._rows = RowFile(addressed(folder / f"{loop.id}.run", addressee))
         self._rows.add((first,))
         self._rows.flush()
         self._writer = ThreadPoolExecutor(1)
@@ -41,7 +41,7 @@ class RunJournal:
 
     def extend(self) -> None:
         """Add the ticks since the last call."""
-        if len(part := self._driver.report(self._ticks)):
+        if len(part := self._loop.report(self._ticks)):
             self._ticks += len(part)
             self._writer.submit(self._write, part)
 

@@ -14,7 +14,8 @@ from tf2_msgs.msg import TFMessage
 
 from ddl_ros.msg import SimTruth
 from ddl_ros.robot.model import Mount
-from ddl_ros.robot.odometry import Pose, yaw_of
+from ddl_ros.robot.odometry import yaw_of
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.sim.world.simulator import Simulator
 
 ODOMETRY_FRAME, BASE_FRAME, LIDAR_FRAME = "odom", "base_link", "lidar"
@@ -59,12 +60,12 @@ class SimMessages:
         )
 
 
-def pose_in(odometry: Odometry) -> Pose:
+def pose_in(odometry: Odometry) -> Pose2D:
     place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
     return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
 
 
-def set_pose(odometry: Odometry, pose: Pose) -> None:
+def set_pose(odometry: Odometry, pose: Pose2D) -> None:
     target = odometry.pose.pose
     target.position.x, target.position.y, yaw = pose
     _turn(target.orientation, yaw)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ddl_ros.data.entries import ENVIRONMENTS, Entry
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.demo_recorder.write_ahead_log import teacher_in
 from ddl_ros.paths import knowledge_path
+from ddl_ros.runtime.delivery.recording_log import teacher_in
 from ddl_ros.runtime.delivery.spool import addressee_of, unsent_folder, write_whole
 from ddl_ros.store.codec import decode, encode
 from ddl_ros.store.erasures import teacher_of, without_name

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.nearest_pair_controller import Choice, Pilot
+from ddl_ros.control.nearest_pair_controller import Choice, NearestPairController
 from ddl_ros.policy.policy import Policy
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 
 NEIGHBOURS = 10
 TEMPERATURE = 0.05  # as a distance between vectors
@@ -19,14 +19,14 @@ TEMPERATURE = 0.05  # as a distance between vectors
 Regression = Callable[[Array], Array]
 
 
-class RegressionPilot(Pilot):
-    """Keeps track of progress as the paper's pilot does, and takes its command from a regression."""
+class RegressionController(NearestPairController):
+    """Keeps track of progress as the paper's controller does, and takes its command from a regression."""
 
     def __init__(self, policy: Policy, regression: Regression) -> None:
         super().__init__(policy)
         self._regression = regression
 
-    def choose(self, view: Array, velocity: Command, elapsed: float, goal_bearing: float) -> Choice:
+    def choose(self, view: Array, velocity: Twist2D, elapsed: float, goal_bearing: float) -> Choice:
         choice = super().choose(view, velocity, elapsed, goal_bearing)
         forward, left, turn = self._regression(self.vector).tolist()
         return choice._replace(command=(forward, left, turn))

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ddl_ros.control.path_tracking_controller import pilot_for
+from ddl_ros.control.path_tracking_controller import controller_for
 from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.policy.policy import Policy
 from ddl_ros.sim.scenario import Scenario
-from ddl_ros.sim.studies.baselines import Regression, RegressionPilot, cloned_network, softmax_neighbours
+from ddl_ros.sim.studies.baselines import Regression, RegressionController, cloned_network, softmax_neighbours
 from ddl_ros.sim.studies.session import Session, Shown, Trial, demonstration_times, settings_of
 
 SAME_CONTACT = 1.5  # s within which an estimated contact is taken to be a true one
@@ -55,16 +55,16 @@ def hold_session(
     session = Session(scenario, settings, seed, shown, method.keeps)
     whole_runs = method.critiques == "whole runs"
     watched = [session.watch(whole_runs) for _ in range(scenario.watched_runs * (method.critiques != "none"))]
-    pilot: Any = pilot_for
+    controller: Any = controller_for
     if method.regression:
-        pilot = functools.partial(RegressionPilot, regression=method.regression(session.policy))
+        controller = functools.partial(RegressionController, regression=method.regression(session.policy))
     return {
         "method": name,
         "seed": seed,
         "demonstration_s": demonstration_times(shown),
         "reputations": session.knowledge.reputations,
         "watched": [measured(trial, session) for trial in watched],
-        "fresh": [measured(trial, session) for trial in session.evaluate(fresh_runs, pilot)],
+        "fresh": [measured(trial, session) for trial in session.evaluate(fresh_runs, controller)],
     }
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.nearest_pair_controller import Pilot
-from ddl_ros.control.path_tracking_controller import pilot_for
-from ddl_ros.control.run_loop import Driver
+from ddl_ros.control.nearest_pair_controller import NearestPairController
+from ddl_ros.control.path_tracking_controller import controller_for
+from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Critique, Demonstration, Enrolment, Entry, Run
 from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
@@ -95,25 +95,25 @@ def drive(
     simulator: Simulator,
     policy: Policy,
     at_goal: Callable[[tuple[float, float, float]], bool],
-    before_scan: Callable[[Simulator, Driver], None] | None = None,
+    before_scan: Callable[[Simulator, RunLoop], None] | None = None,
     **options: Any,
 ) -> Trial:
     """One run from where the simulator stands. Like most real robots, this one has no bumper."""
     mount, period = simulator.robot.mount, 1 / simulator.robot.lidar.rate
-    driver = Driver(policy, coverage_of(simulator.scan(), mount), environment="builtin", **options)
+    loop = RunLoop(policy, coverage_of(simulator.scan(), mount), environment="builtin", **options)
     onlooker = Onlooker()
-    while not driver.ending:
+    while not loop.ending:
         if before_scan:
-            before_scan(simulator, driver)
+            before_scan(simulator, loop)
         view = view_of(simulator.scan(), mount)
-        command = driver.step(simulator.time, view, simulator.velocity, None, simulator.odometry)
-        if driver.ending:
+        command = loop.step(simulator.time, view, simulator.velocity, None, simulator.odometry)
+        if loop.ending:
             time = simulator.time
             simulator.step(STOP, COAST)
             simulator.time = time
         onlooker.look(simulator)
         simulator.step(command, period)
-    return Trial(driver.report(), onlooker.sight(driver.ending == "goal" and at_goal(simulator.pose)))
+    return Trial(loop.report(), onlooker.sight(loop.ending == "goal" and at_goal(simulator.pose)))
 
 
 class Session:
@@ -161,11 +161,18 @@ class Session:
                 critiques += critic.critiques(trial.sight, trial.run.id, number, rng)
         return critiques
 
-    def evaluate(self, runs: int, pilot: Callable[[Policy], Pilot] = pilot_for) -> list[Trial]:
+    def evaluate(
+        self, runs: int, controller: Callable[[Policy], NearestPairController] = controller_for
+    ) -> list[Trial]:
         """Fresh runs, from which nothing is learned."""
-        return [self._drive("fresh", number, pilot) for number in range(runs)]
+        return [self._drive("fresh", number, controller) for number in range(runs)]
 
-    def _drive(self, purpose: str, number: int, pilot: Callable[[Policy], Pilot] = pilot_for) -> Trial:
+    def _drive(
+        self,
+        purpose: str,
+        number: int,
+        controller: Callable[[Policy], NearestPairController] = controller_for,
+    ) -> Trial:
         self.policy.adjust(np.arange(self.knowledge.pair_count), self.knowledge.adjustments)
         self._simulator.reset(chance(self.seed, purpose, number))
-        return drive(self._simulator, self.policy, self.scenario.at_goal, pilot=pilot(self.policy))
+        return drive(self._simulator, self.policy, self.scenario.at_goal, controller=controller(self.policy))

@@ -13,7 +13,7 @@ from ddl_ros.perception.footprint import Footprint
 from ddl_ros.robot.kinematics import STOP
 from ddl_ros.robot.model import Robot
 from ddl_ros.sim.teacher_spec import Teacher
-from ddl_ros.sim.world.polyline import Route
+from ddl_ros.sim.world.polyline import Polyline
 from ddl_ros.sim.world.simulator import Triple
 
 NOISE_MEMORY = 0.7  # s
@@ -23,7 +23,7 @@ BACKING = 0.8  # s
 CAREFUL_SPEED, CAREFUL_LOOKAHEAD = 0.35, 0.35  # m/s and m, for a short way after being stuck
 
 
-class Driver:
+class PursuitTeacher:
     """Gives one demonstration. It needs only the time and the true pose, so it can also drive over ROS."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Driver:
         corners[1:-1] += (
             teacher.faults.wander * rng.standard_normal((len(corners[1:-1]), 2)).clip(-2, 2) @ [1, 1j]
         )
-        self._route = Route(corners)
+        self._route = Polyline(corners)
 
         self.arrived = False
         """Once true, every command is a stop."""

@@ -10,9 +10,9 @@ from dataclasses import MISSING, dataclass
 import numpy as np
 
 from ddl_ros.schema import Declared, SettingRefusal, setting
-from ddl_ros.sim.world import dynamics as motion
+from ddl_ros.sim.world import dynamics
 from ddl_ros.sim.world.course import Point, place
-from ddl_ros.sim.world.polyline import Route
+from ddl_ros.sim.world.polyline import Polyline
 from ddl_ros.sim.world.ray_casting import Walls
 
 BERTH = 0.25  # m that a person likes to leave to the robot
@@ -57,7 +57,7 @@ class Crowd:
 class _Walker:
     point: complex | None
     """None between two walks."""
-    _route: Route
+    _route: Polyline
     _speed: float
     _held: float
 
@@ -67,7 +67,7 @@ class _Walker:
         self._body = np.zeros(1, complex), person.radius
         self._ground = walls.squares, walls.origin, walls.scale, np.zeros((0, 3))
         corners = [complex(*point) for point in person.path]
-        self._out, self._back = Route(corners), Route(corners[::-1])
+        self._out, self._back = Polyline(corners), Polyline(corners[::-1])
         self._leave()
         walk = self._out.length / person.speed
         if rng.random() < walk / (walk + person.pause):  # already under way when the run begins
@@ -111,8 +111,8 @@ class _Walker:
         return best
 
     def _has_room(self, point: complex, stride: complex) -> bool:
-        gap = motion.separation(point + stride, 0.0, self._body, self._ground, 0.0)[0]
-        return bool(gap >= 0 or gap > motion.separation(point, 0.0, self._body, self._ground, 0.0)[0])
+        gap = dynamics.separation(point + stride, 0.0, self._body, self._ground, 0.0)[0]
+        return bool(gap >= 0 or gap > dynamics.separation(point, 0.0, self._body, self._ground, 0.0)[0])
 
 
 def _closest_approach(offset: complex, velocity: complex) -> float:

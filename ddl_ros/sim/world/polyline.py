@@ -11,7 +11,7 @@ from ddl_ros.arrays import Array
 SPACING = 0.025  # m
 
 
-class Route:
+class Polyline:
     """Points are complex numbers; a place on the route is its distance from the beginning."""
 
     def __init__(self, corners: Sequence[complex] | Array) -> None:

@@ -15,7 +15,7 @@ from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import Scan
 from ddl_ros.robot.model import Robot
 from ddl_ros.schema import Declared, setting
-from ddl_ros.sim.world import dynamics as motion
+from ddl_ros.sim.world import dynamics
 from ddl_ros.sim.world.pedestrians import Crowd, PasserBy
 from ddl_ros.sim.world.ray_casting import Walls, cast_at_circles, readings
 
@@ -80,8 +80,8 @@ class Simulator:
         self._base = np.array([*limits, robot.holonomic, *errors])
         self.time = 0.0
         self._circles = self._placed
-        self._state = np.zeros(motion.STATE_SIZE)
-        self._state[: motion.ODOMETRY] = self._jittered_start(chance) if pose is None else pose
+        self._state = np.zeros(dynamics.STATE_SIZE)
+        self._state[: dynamics.ODOMETRY] = self._jittered_start(chance) if pose is None else pose
         self._crowd = Crowd(self._passers_by, self.walls, self._radius, walking)
         self.step((0, 0, 0), 0)
 
@@ -91,7 +91,7 @@ class Simulator:
         if not math.isfinite(forward + left + turn):
             forward = left = turn = 0.0
         before = self.pose
-        motion.advance(
+        dynamics.advance(
             self._state, complex(forward, left), turn, float(seconds), self._base, self._body, self._ground
         )
         self.time += seconds
@@ -123,33 +123,33 @@ class Simulator:
     def clearance(self, pose: Sequence[float] | None = None, reach: float = 1.0) -> tuple[float, float]:
         """The true gap between the footprint and the nearest thing, at most `reach`, and its bearing."""
         x, y, yaw = self.pose if pose is None else pose
-        gap, away = motion.separation(complex(x, y), float(yaw), self._body, self._ground, float(reach))
+        gap, away = dynamics.separation(complex(x, y), float(yaw), self._body, self._ground, float(reach))
         return gap, cmath.phase(-away * cmath.rect(1, -yaw)) if away else 0.0
 
     @property
     def pose(self) -> Triple:
         """Where the robot truly is, on the map."""
-        return self._triple(motion.POSE)
+        return self._triple(dynamics.POSE)
 
     @property
     def odometry(self) -> Triple:
         """Where the wheels say that it is, counted from where it was at the last reset."""
-        return self._triple(motion.ODOMETRY)
+        return self._triple(dynamics.ODOMETRY)
 
     @property
     def velocity(self) -> Triple:
         """How fast the wheels say that it moves, in the base frame."""
-        return self._triple(motion.VELOCITY)
+        return self._triple(dynamics.VELOCITY)
 
     @property
     def touching(self) -> bool:
         """Whether a contact is under way."""
-        return bool(self._state[motion.TOUCHING])
+        return bool(self._state[dynamics.TOUCHING])
 
     @property
     def contacts(self) -> int:
         """Contacts since the last reset. One continuous touch or scrape is one contact."""
-        return int(self._state[motion.CONTACTS])
+        return int(self._state[dynamics.CONTACTS])
 
     @property
     def people(self) -> list[Triple]:
@@ -157,7 +157,7 @@ class Simulator:
         return self._crowd.circles
 
     @property
-    def _ground(self) -> motion.Ground:
+    def _ground(self) -> dynamics.Ground:
         return self.walls.squares, self.walls.origin, self.walls.scale, self._circles
 
     def _triple(self, first: int) -> Triple:
@@ -172,6 +172,6 @@ class Simulator:
         spread = np.array([self._jitter.position, self._jitter.position, self._jitter.yaw])
         for _ in range(20):
             pose: list[float] = (self.start + spread * chance.uniform(-1, 1, 3)).tolist()
-            if self.clearance(pose)[0] > motion.RELEASE:
+            if self.clearance(pose)[0] > dynamics.RELEASE:
                 return pose
         return self.start

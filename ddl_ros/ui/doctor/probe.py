@@ -12,7 +12,7 @@ from rosgraph_msgs.msg import Clock
 
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import Scan
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
 from ddl_ros.robot.topic_roles import listed
 from ddl_ros.ros.base_host import Whereabouts
@@ -57,7 +57,7 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
         else:
             seen.scans.append(scan)
 
-    def on_teleop(command: Command, marked: bool) -> None:
+    def on_teleop(command: Twist2D, marked: bool) -> None:
         if not marked:
             seen.teleop.arrivals.append(time.monotonic())
             seen.teleop_moves |= any(command)

@@ -93,9 +93,9 @@ def test_a_base_that_keeps_its_last_command_gets_zero_when_the_executor_is_ended
 
 def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, executor):
     faulty = """if True:
-        from ddl_ros.nodes.policy_executor.node import Driver, main
-        step = Driver.step
-        Driver.step = lambda self, *scan: step(self, *scan) if self.elapsed < 1 else 1 / 0
+        from ddl_ros.nodes.policy_executor.node import RunLoop, main
+        step = RunLoop.step
+        RunLoop.step = lambda self, *scan: step(self, *scan) if self.elapsed < 1 else 1 / 0
         main()"""
     process = executor(script=faulty)
     robot = HallwayRobot(graph)

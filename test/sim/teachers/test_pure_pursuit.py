@@ -7,7 +7,7 @@ from ddl_ros.robot.kinematics import STOP
 from ddl_ros.robot.model import Robot
 from ddl_ros.sim.demonstration import drive
 from ddl_ros.sim.teacher_spec import Faults, Teacher
-from ddl_ros.sim.teachers.pure_pursuit import Driver
+from ddl_ros.sim.teachers.pure_pursuit import PursuitTeacher
 from ddl_ros.sim.world.course import Course
 from ddl_ros.sim.world.ray_casting import Walls
 from ddl_ros.sim.world.simulator import Jitter, Simulator
@@ -18,7 +18,7 @@ CORNER = [(0, 0), (5, 0), (5, 5)]
 
 def driver(route=CORNER, robot=None, seed=0, **keys):
     teacher = Teacher(name="ana", route=route, **keys)
-    return Driver(teacher, route, robot or Robot(), np.random.default_rng(seed))
+    return PursuitTeacher(teacher, route, robot or Robot(), np.random.default_rng(seed))
 
 
 def attempt(route=CORNER, robot=None, walls=None, yaw=0, seed=0, **keys):

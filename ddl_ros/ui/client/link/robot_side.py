@@ -12,8 +12,8 @@ from std_msgs.msg import Bool
 from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import Scan, view_of
-from ddl_ros.robot.kinematics import Command
-from ddl_ros.robot.odometry import Pose, Velocity
+from ddl_ros.robot.kinematics import Twist2D
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.cmd_vel import CommandTopics
 from ddl_ros.ros.graph_and_clock import subscribers, wall_timer
 from ddl_ros.ros.sensors import LidarTopic, OdometryTopic
@@ -28,7 +28,7 @@ SILENT = 2.0  # s without odometry after which there is taken to be none
 
 class RobotSide:
     def __init__(
-        self, node: Node, settings: NodeSettings, on_scan: Callable[[Array, Pose | None], None]
+        self, node: Node, settings: NodeSettings, on_scan: Callable[[Array, Pose2D | None], None]
     ) -> None:
         self.node, self.settings, self._on_scan = node, settings, on_scan
         self.began = time.monotonic()
@@ -58,7 +58,7 @@ class RobotSide:
         if not self.has_odometry:
             self._scans.forget_poses()
 
-    def drive(self, command: Command) -> None:
+    def drive(self, command: Twist2D) -> None:
         if any(command):
             self._keys.publish(Bool(data=True))
             self._teleop.send(command)
@@ -92,7 +92,7 @@ class RobotSide:
         for ready in self._scans.add_scan(self._lidar.stamp, view):
             self._on_scan(*ready)
 
-    def _hear_odometry(self, _: Velocity, pose: Pose, stamp: float) -> None:
+    def _hear_odometry(self, _: Twist2D, pose: Pose2D, stamp: float) -> None:
         self._odometry_heard = time.monotonic()
         for ready in self._scans.add_pose(stamp, pose):
             self._on_scan(*ready)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ddl_ros.data.entries import Entry
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.ros.dds_profile import choose_transport
 from ddl_ros.ros.spin import describe
@@ -66,7 +66,7 @@ class RosLink:
     def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None:
         self._order(lambda ros: ros.teaching.stop_demonstration(teacher, discard, self._later(done)))
 
-    def drive(self, command: Command) -> None:
+    def drive(self, command: Twist2D) -> None:
         self._order(lambda ros: ros.drive(command))
 
     def run(self, teacher: str, done: Done) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ddl_ros.data.entries import Entry
-from ddl_ros.robot.kinematics import Command
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.runtime.critique_binding import Submission
 from ddl_ros.ui.client.model.playback import Playback
 
@@ -56,7 +56,7 @@ class Link(Protocol):
 
     def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None: ...
 
-    def drive(self, command: Command) -> None:
+    def drive(self, command: Twist2D) -> None:
         """Anything but zero lapses unless it is repeated."""
 
     def run(self, teacher: str, done: Done) -> None:

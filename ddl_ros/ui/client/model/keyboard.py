@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ddl_ros.robot.kinematics import STOP, Command
+from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.model import Robot
 
 DIRECTIONS = {
@@ -22,10 +22,10 @@ TURN, TURN_PER_SPEED = 0.6, 1.0  # rad/s at a crawl, and how much more for each 
 class Keyboard:
     """It is silent while idle, since any teleop command, even zero, takes a run over."""
 
-    def __init__(self, send: Callable[[Command], None]) -> None:
+    def __init__(self, send: Callable[[Twist2D], None]) -> None:
         self.robot = Robot()
         self.wanted_speed = FIRST_SPEED
-        self.command: Command = STOP
+        self.command: Twist2D = STOP
         self._send = send
         self.held: set[str] = set()
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.perception.view import DIRECTIONS
-from ddl_ros.robot.odometry import Pose
+from ddl_ros.robot.se2 import Pose2D
 
 SIGHT = 6.0  # m; further off, a small error of heading smears the walls
 GRAIN = 0.08  # m between the points that stand for a wall
@@ -77,7 +77,7 @@ class Trail:
         self._path.clear()
         self._glances.clear()
 
-    def see(self, view: Array, pose: Pose | None, teacher: str) -> None:
+    def see(self, view: Array, pose: Pose2D | None, teacher: str) -> None:
         position, heading = (complex(*pose[:2]), pose[2]) if pose else (0j, 0.0)
         if not pose or abs(position - self.scene.position) > JUMP:
             self.clear()
@@ -97,10 +97,10 @@ class PosedScans:
     """Gives each scan the pose at its stamp. A scan often comes before that odometry, and waits for it."""
 
     def __init__(self) -> None:
-        self._poses: deque[tuple[float, Pose]] = deque(maxlen=100)
+        self._poses: deque[tuple[float, Pose2D]] = deque(maxlen=100)
         self._waiting: tuple[float, Array] | None = None
 
-    def add_pose(self, stamp: float, pose: Pose) -> list[tuple[Array, Pose | None]]:
+    def add_pose(self, stamp: float, pose: Pose2D) -> list[tuple[Array, Pose2D | None]]:
         """Like `add_scan`, it returns the scans that are now ready."""
         if self._poses and stamp < self._poses[-1][0]:
             self._poses.clear()
@@ -108,7 +108,7 @@ class PosedScans:
             self._poses.append((stamp, pose))
         return self._release() if self._is_ready() else []
 
-    def add_scan(self, stamp: float, view: Array) -> list[tuple[Array, Pose | None]]:
+    def add_scan(self, stamp: float, view: Array) -> list[tuple[Array, Pose2D | None]]:
         overdue = self._release()
         self._waiting = stamp, view
         return overdue + (self._release() if self._is_ready() else [])
@@ -119,7 +119,7 @@ class PosedScans:
     def _is_ready(self) -> bool:
         return bool(self._waiting and (not self._poses or self._poses[-1][0] >= self._waiting[0]))
 
-    def _release(self) -> list[tuple[Array, Pose | None]]:
+    def _release(self) -> list[tuple[Array, Pose2D | None]]:
         if not self._waiting:
             return []
         (stamp, view), self._waiting = self._waiting, None

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from ddl_ros.arrays import Array
 from ddl_ros.colours import NOBODY, teacher_colours
-from ddl_ros.robot.odometry import Pose
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ui.client.model.history import Logbook
 from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
 from ddl_ros.ui.client.model.problems import Sighting
@@ -80,7 +80,7 @@ class Situation:
         message = "" if teacher == SOMEONE else news.message
         self.recording = dataclasses.replace(news, teacher=teacher, message=message)
 
-    def hear_scan(self, view: Array, pose: Pose | None) -> None:
+    def hear_scan(self, view: Array, pose: Pose2D | None) -> None:
         self.trail.see(view, pose, self.run.driven_by if self.is_running else self.recorder)
 
     def _shown(self, teacher: str) -> str:

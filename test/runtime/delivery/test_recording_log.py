@@ -4,9 +4,9 @@ import numpy as np
 from hallway import view_from
 
 from ddl_ros.errors import Refusal
-from ddl_ros.nodes.demo_recorder.write_ahead_log import Journal
 from ddl_ros.perception.view import BIN, Scan
 from ddl_ros.robot.model import Mount, Robot
+from ddl_ros.runtime.delivery.recording_log import Journal
 
 
 def recorded(folder):

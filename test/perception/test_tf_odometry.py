@@ -1,7 +1,7 @@
 import pytest
 from bag_files import Link, ros_message
 
-from ddl_ros.robot.tf_odometry import TfOdometry
+from ddl_ros.perception.tf_odometry import TfOdometry
 
 FLEET = [Link("a/odom", "a/base_link", x=1), Link("b/odom", "b/base_link", x=2)]
 

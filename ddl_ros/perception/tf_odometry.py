@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ddl_ros.perception.lidar_mount import is_base_frame
-from ddl_ros.robot.odometry import Pose, yaw_of
+from ddl_ros.robot.odometry import yaw_of
+from ddl_ros.robot.se2 import Pose2D
 
 
 class TfOdometry:
@@ -21,7 +22,7 @@ class TfOdometry:
         self.link: tuple[str, str] | None = None
         """The parent and child frame in use."""
 
-    def poses(self, transforms: Iterable[Any]) -> Iterator[tuple[Pose, float]]:
+    def poses(self, transforms: Iterable[Any]) -> Iterator[tuple[Pose2D, float]]:
         """The base's poses among the `transforms` of a `tf2_msgs/TFMessage`, each with its stamp."""
         links = [((t.header.frame_id.strip("/"), t.child_frame_id.strip("/")), t) for t in transforms]
         for link, _ in links:
