@@ -20,6 +20,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.perception.scan_merging import Joiner, Source
 from ddl_ros.perception.tf_odometry import TfOdometry
 from ddl_ros.recording.demonstration_builder import CLOCK_JUMP, Recording
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
 from ddl_ros.robot.odometry import NO_TWIST
 from ddl_ros.robot.topic_roles import COMMAND, ODOMETRY, SCAN, absolute, namespace_of
@@ -136,4 +137,4 @@ class Playback:
             return
         self._unreadable += 1
         if kind in (TWIST, TWIST_STAMPED):  # the command before it cannot be assumed to hold
-            self.recording.add_command(arrival, (math.nan, math.nan, math.nan))
+            self.recording.add_command(arrival, Twist2D(math.nan, math.nan, math.nan))

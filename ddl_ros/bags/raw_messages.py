@@ -45,12 +45,12 @@ class Wire:
 
     def twist(self, data: bytes) -> Twist2D:
         """A `Twist`."""
-        return self._twist(data, 4 * self._aligned)
+        return Twist2D(*self._twist(data, 4 * self._aligned))
 
     def twist_stamped(self, data: bytes) -> tuple[Twist2D, float]:
         """A `TwistStamped` and its stamp."""
         seconds, nanoseconds, length = self._header(data)
-        return self._twist(data, self._doubles_after(16 + length)), seconds + nanoseconds / 1e9
+        return Twist2D(*self._twist(data, self._doubles_after(16 + length))), seconds + nanoseconds / 1e9
 
     def is_marked(self, data: bytes, stamped: bool) -> bool:
         """Whether a `Twist`, or a `TwistStamped`, is marked as the policy's."""
@@ -62,9 +62,9 @@ class Wire:
         seconds, nanoseconds, length = self._header(data)
         child = 16 + length + (-length % 4 if self._aligned else 0)
         start = self._doubles_after(child + 4 + self._length(data, child)[0])
-        twist = self._twist(data, start + POSE_WITH_COVARIANCE)
+        twist = Twist2D(*self._twist(data, start + POSE_WITH_COVARIANCE))
         x, y, *orientation = self._pose(data, start)
-        return twist, (x, y, yaw_of(*orientation)), seconds + nanoseconds / 1e9
+        return twist, Pose2D(x, y, yaw_of(*orientation)), seconds + nanoseconds / 1e9
 
     def _doubles_after(self, end: int) -> int:
         return end + (4 - end) % 8 if self._aligned else end

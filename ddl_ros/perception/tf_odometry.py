@@ -34,7 +34,7 @@ class TfOdometry:
             if link == self.link:
                 shift, turn = transform.transform.translation, transform.transform.rotation
                 stamp = transform.header.stamp
-                pose = (shift.x, shift.y, yaw_of(turn.x, turn.y, turn.z, turn.w))
+                pose = Pose2D(shift.x, shift.y, yaw_of(turn.x, turn.y, turn.z, turn.w))
                 yield pose, stamp.sec + stamp.nanosec / 1e9
 
     def _rank(self, parent: str, child: str) -> tuple[int, bool] | None:

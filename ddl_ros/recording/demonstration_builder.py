@@ -214,7 +214,7 @@ class _Log:
         self.opened = -math.inf
         """Arrival of the first message that the last row stood for."""
 
-    def add(self, arrival: float, stamp: float, row: Twist2D) -> None:
+    def add(self, arrival: float, stamp: float, row: tuple[float, float, float]) -> None:
         if 0 <= arrival - self.opened < FLOOD:
             del self.values[-5:]
         else:

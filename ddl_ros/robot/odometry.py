@@ -9,7 +9,7 @@ from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Robot
 from ddl_ros.robot.se2 import Pose2D
 
-NO_TWIST: Twist2D = (0.0, 0.0, 0.0)
+NO_TWIST = Twist2D()
 STALE = 0.5  # s for which a reading stands
 SPEED_STEP = 0.5  # m/s by which noise alone can separate two readings
 TURN_STEP = 2.0  # rad/s, likewise
@@ -96,7 +96,7 @@ class Odometer:
             shown if not told and abs(shown) > max(least, STOPPING * abs(last)) else told
             for told, last, shown, least in zip(twist, self._last_twist, moved, noise, strict=True)
         )
-        return forward, left, turn
+        return Twist2D(forward, left, turn)
 
     def _from_pose(self, time: float, pose: Pose2D) -> Twist2D | None:
         if not math.isfinite(sum(pose)):
@@ -109,10 +109,10 @@ class Odometer:
             poses.popleft()
         then, old = poses[0]
         if pose == old:
-            return (0.0, 0.0, 0.0)
+            return NO_TWIST
         if not SHORTEST_BASELINE <= time - then <= STALE:
             return None
         turn = math.remainder(pose[2] - old[2], math.tau)
         heading = old[2] + turn / 2
         step = complex(pose[0] - old[0], pose[1] - old[1]) / complex(math.cos(heading), math.sin(heading))
-        return (step.real / (time - then), step.imag / (time - then), turn / (time - then))
+        return Twist2D(step.real / (time - then), step.imag / (time - then), turn / (time - then))

@@ -143,7 +143,7 @@ class CommandTopics:
 
     def _hear(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
-        command = (twist.linear.x, twist.linear.y, twist.angular.z)
+        command = Twist2D(twist.linear.x, twist.linear.y, twist.angular.z)
         marked = self.shared and is_mark(twist.linear.z, twist.angular.x, twist.angular.y)
         if self._on_teleop:
             self._on_teleop(command if all(map(math.isfinite, command)) else STOP, marked)

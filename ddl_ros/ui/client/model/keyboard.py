@@ -55,6 +55,7 @@ class Keyboard:
         left *= self.robot.holonomic
         speed = self.speed / (2**0.5 if forward and left else 1)
         turn_rate = min(TURN + TURN_PER_SPEED * self.speed, self.robot.max_turn)
-        was_moving, self.command = any(self.command), (forward * speed, left * speed, turn * turn_rate)
+        was_moving = any(self.command)
+        self.command = Twist2D(forward * speed, left * speed, turn * turn_rate)
         if was_moving or any(self.command):
             self._send(self.command)
