@@ -9,7 +9,7 @@ from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Critique, Enrolment, Run, SetAside
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.learning.credit.assignment import stretch_of
-from ddl_ros.learning.methods.context import Lesson
+from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.methods.default import DefaultMethod
 from ddl_ros.learning.methods.verdicts import PATIENCE
 from ddl_ros.learning.reputation.ledger import SILENCED
@@ -29,10 +29,10 @@ PLACEBO_SECONDS = 5
 class EqualSay(DefaultMethod):
     """No reputation: everyone counts the same, for ever."""
 
-    def weights(self, lesson: Lesson) -> dict[str, float]:
-        return dict.fromkeys(lesson.history.teachers, 1.0)
+    def weights(self, context: Context) -> dict[str, float]:
+        return dict.fromkeys(context.history.teachers, 1.0)
 
-    def sit(self, lesson: Lesson, run: Run) -> None:
+    def give_verdicts(self, context: Context, run: Run) -> None:
         """There are no verdicts."""
 
 

@@ -31,7 +31,7 @@ def large_file(folder: Path, pairs: int, runs: int = 0, critiques_a_run: int = 1
     if not kept.exists():
         _write(kept, _entries(pairs, runs, critiques_a_run))
     with contextlib.suppress(InUse):
-        KnowledgeFile(kept, write=True).close()  # folds again if the method has changed
+        KnowledgeFile(kept, write=True).close()  # replays again if the method has changed
     return Path(shutil.copy(kept, folder))
 
 

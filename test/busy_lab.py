@@ -128,7 +128,7 @@ class Lab:
         assert set(said.values()) | set(shown.values()) == {1}
 
         def agree():
-            """With a fold of the whole record from nothing."""
+            """With a replay of the whole record from nothing."""
             truth = digest(taught(*stored(self.path, record.Entry)).policy())
             names = [f"{desk.prefix}test/digest" for desk in desks]
             return all(graph.call(Trigger, name, Trigger.Request()).message == truth for name in names)

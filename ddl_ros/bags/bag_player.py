@@ -17,7 +17,7 @@ from ddl_ros.bags.readers import Message
 from ddl_ros.bags.run_states import RUN_STATE, is_running
 from ddl_ros.bags.transforms import TF_TYPES, mount_in, transforms_of
 from ddl_ros.errors import Refusal
-from ddl_ros.perception.scan_merging import Joiner, Source
+from ddl_ros.perception.scan_merging import Joiner, ScanSource
 from ddl_ros.perception.tf_odometry import TfOdometry
 from ddl_ros.recording.demonstration_builder import CLOCK_JUMP, Recording
 from ddl_ros.robot.kinematics import Twist2D
@@ -33,12 +33,12 @@ _packed = struct.Struct("<3d").pack
 _absolute = functools.lru_cache(absolute)
 
 
-class Playback:
+class BagPlayer:
     """One pass through a bag, for the lidars on `scan_topics`."""
 
     def __init__(self, bag: Bag, scan_topics: Sequence[str], recording: Recording) -> None:
         self.recording, self._bag = recording, bag
-        self.mounts: dict[Source, Mount | Refusal | None] = {}
+        self.mounts: dict[ScanSource, Mount | Refusal | None] = {}
         """What TF says of each lidar."""
         self.joiner = Joiner(scan_topics, self._placed)
         self._tf = TfOdometry(namespace_of(scan_topics[0]))
@@ -93,7 +93,7 @@ class Playback:
         }
         return [f"{what}: {count}" for what, count in counts.items() if count]
 
-    def _placed(self, source: Source) -> Mount | None:
+    def _placed(self, source: ScanSource) -> Mount | None:
         if source not in self.mounts:
             try:
                 self.mounts[source] = mount_in(self._bag, *source)
@@ -107,7 +107,7 @@ class Playback:
         scan, stamp, frame = wire_of(data, self._bag.is_ros1).scan(data)
         if self._scans % FINGERPRINT_STEP == 1:
             self._scan_hash.update(scan.ranges.astype("<f4").data)
-        if due := self.joiner.add(Source(_absolute(connection.topic), frame), scan, arrival):
+        if due := self.joiner.add(ScanSource(_absolute(connection.topic), frame), scan, arrival):
             self.recording.mount = self.joiner.mount() or self.recording.robot.mount
             self.recording.add_scan(arrival, due, stamp)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from ddl_ros.bags import mcap_format as exported
 from ddl_ros.bags.bag import Bag
-from ddl_ros.bags.bag_player import TWIST, Playback
+from ddl_ros.bags.bag_player import TWIST, BagPlayer
 from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
 from ddl_ros.bags.run_states import RUN_STATE
 from ddl_ros.bags.transforms import odometry_in
@@ -60,7 +60,7 @@ def read_demonstration(
     scans, command, odometry = _choose_topics(bag, options)
     topics, total = [*scans, command, odometry, *_run_topics(bag, scans[0])], sum(map(bag.count, scans))
     for as_written in (True, False):
-        playback = Playback(bag, scans, Recording(options.robot))
+        playback = BagPlayer(bag, scans, Recording(options.robot))
         playback.play(bag.messages(topics, as_written), lambda done: progress(done, total))
         if playback.in_order:
             break
@@ -145,7 +145,7 @@ def _run_topics(bag: Bag, scan_topic: str) -> list[str]:
     ]
 
 
-def _mountings(playback: Playback) -> Iterator[str]:
+def _mountings(playback: BagPlayer) -> Iterator[str]:
     for source, mount in playback.mounts.items():
         name = f"'{source.frame}' " * (len(playback.mounts) > 1)
         if isinstance(mount, Refusal):

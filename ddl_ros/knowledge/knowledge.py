@@ -1,4 +1,4 @@
-"""The fold: each entry of the record, in order, moves confidences and reputations on."""
+"""The replay: each entry of the record, in order, moves confidences and reputations on."""
 
 from __future__ import annotations
 
@@ -24,12 +24,11 @@ from ddl_ros.data.settings import Settings
 from ddl_ros.knowledge.change_feed import Feed
 from ddl_ros.knowledge.replica import Cursor, Update
 from ddl_ros.knowledge.tombstones import hold_place
-from ddl_ros.knowledge.validation import admit
+from ddl_ros.knowledge.validation import validate
 from ddl_ros.learning.credit.assignment import is_whole, stretch_of
 from ddl_ros.learning.history import History
-from ddl_ros.learning.methods.context import Lesson
-from ddl_ros.learning.methods.default import DefaultMethod
-from ddl_ros.learning.methods.paper import PaperMethod
+from ddl_ros.learning.methods.context import Context
+from ddl_ros.learning.methods.method import METHODS, Method
 from ddl_ros.learning.reputation.ledger import Verdict
 from ddl_ros.policy.pairs import Pairs, pairs_of
 from ddl_ros.policy.policy import Policy
@@ -45,7 +44,7 @@ class Receipt:
     number: int = 0
     """Of the demonstration, run or critique."""
     run: int = 0
-    """The number of the run that a critique met."""
+    """The number of the run that a critique is about."""
     pairs: int = 0
     """How many were added or changed."""
     pending: bool = False
@@ -61,7 +60,7 @@ class State:
     """All that follows from the record. It can be cached, and made again at any time."""
 
     parts: list[Pairs]
-    method: DefaultMethod | PaperMethod
+    method: Method
     history: History = field(default_factory=History)
     routes: Routes = field(default_factory=Routes)
     receipts: dict[str, Receipt] = field(default_factory=dict)
@@ -71,15 +70,15 @@ class State:
 class Knowledge:
     def __init__(self, settings: Settings, state: State | None = None) -> None:
         self.settings = settings
-        method = PaperMethod() if settings.method == "paper" else DefaultMethod()
+        method = METHODS[settings.method]()
         self.state = state or State([Pairs.none(settings.perception.sectors)], method)
         self.history = self.state.history
-        self._lesson = Lesson(settings, self.history, self.state.parts)
+        self._context = Context(settings, self.history, self.state.parts)
         self._feed = Feed(len(self.history.demonstrations))
 
     @property
     def pairs(self) -> Pairs:
-        return self._lesson.pairs
+        return self._context.pairs
 
     @property
     def pair_count(self) -> int:
@@ -110,10 +109,10 @@ class Knowledge:
 
     def check(self, entry: Entry) -> None:
         """Refuse an entry that must not enter the record."""
-        admit(entry, self.history, self.settings)
+        validate(entry, self.history, self.settings)
 
     def apply(self, entry: Entry) -> Receipt:
-        """Fold in an entry that `check` has passed. A repeated delivery gets its first receipt again."""
+        """Apply an entry that `check` has passed. A repeated delivery gets its first receipt again."""
         if entry.id in self.state.receipts:
             return dataclasses.replace(self.state.receipts[entry.id], repeated=True)
         if isinstance(entry, Demonstration):
@@ -141,7 +140,7 @@ class Knowledge:
 
     def summary(self) -> dict[str, Any]:
         """What the knowledge holds, in plain data."""
-        history, weights = self.history, self.state.method.weights(self._lesson)
+        history, weights = self.history, self.state.method.weights(self._context)
         in_use = [source for source in history.demonstrations if not source.aside]
         reasons = {verdict.teacher: verdict for verdict in self.verdicts if verdict.change}
         return {
@@ -171,7 +170,7 @@ class Knowledge:
     def _add_demonstration(self, demo: Demonstration) -> Receipt:
         history, state = self.history, self.state
         self._enrol(demo.teacher)
-        weights = state.method.weights(self._lesson)
+        weights = state.method.weights(self._context)
         source, pairs = pairs_of(demo, self.pair_count, state.routes, self.settings)
         state.parts.append(pairs)
         history.demonstrations.append(
@@ -179,7 +178,7 @@ class Knowledge:
         )
         number = history.numbers[demo.id] = len(history.demonstrations)
         self._feed.note_source(number - 1)
-        if state.method.weights(self._lesson) != weights:
+        if state.method.weights(self._context) != weights:
             self._refresh(np.arange(self.pair_count))
         text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
         return Receipt(demo.id, text, number, pairs=len(demo))
@@ -191,9 +190,11 @@ class Knowledge:
         history.critiques_at.append(len(history.critiques))
         number = history.numbers[run.id] = len(history.runs)
         changed = (
-            self._refresh(self.state.method.judge(self._lesson, run)) if self._lesson.is_evidence(run) else 0
+            self._refresh(self.state.method.apply_run(self._context, run))
+            if self._context.is_evidence(run)
+            else 0
         )
-        answers = tuple(self._hear(n) for n in history.critiques_of.get(run.id, ()))
+        answers = tuple(self._apply_critique(n) for n in history.critiques_of.get(run.id, ()))
         self.state.receipts.update((answer.id, answer) for answer in answers)
         return Receipt(run.id, f"run {number} {outcomes_of(run)}", number, number, changed, answers=answers)
 
@@ -203,24 +204,26 @@ class Knowledge:
         number = history.numbers[critique.id] = len(history.critiques)
         history.critiques_of.setdefault(critique.run, []).append(number)
         if history.run(critique.run):
-            return self._hear(number)
+            return self._apply_critique(number)
         run = len(history.runs) + 1
-        text = f"critique {number} by {critique.teacher} met run {run}, and takes effect when that run ends"
+        text = (
+            f"critique {number} by {critique.teacher} is about run {run}, and takes effect when that run ends"
+        )
         return Receipt(critique.id, text, number, run, pending=True)
 
-    def _hear(self, number: int) -> Receipt:
+    def _apply_critique(self, number: int) -> Receipt:
         critique = self.history.critiques[number - 1]
-        teacher, run = self._lesson.subject(number)
+        teacher, run = self._context.subject(number)
         run_number, ticks = self.history.numbers[run.id], stretch_of(critique, run, self.settings)
-        text = f"critique {number} by {teacher} met run {run_number}"
-        if not self._lesson.teaches(number, run_number):
+        text = f"critique {number} by {teacher} is about run {run_number}"
+        if not self._context.teaches(number, run_number):
             return Receipt(critique.id, f"{text}, but has nothing to teach there", number, run_number)
-        ids = self.state.method.hear(self._lesson, number)
+        ids = self.state.method.apply_critique(self._context, number)
         before = self.adjustments[ids]
         changed = self._refresh(ids)
         if not is_whole(critique):
             text += f" from {run.times[ticks.start]:.1f} to {run.times[ticks.stop - 1]:.1f} s"
-        weight = self.state.method.weights(self._lesson)[teacher]
+        weight = self.state.method.weights(self._context)[teacher]
         text += f", with weight {weight:.2f}: {_in_words(self.adjustments[ids] - before)}"
         return Receipt(critique.id, text, number, run_number, changed)
 
@@ -238,14 +241,14 @@ class Knowledge:
             number for number, did in zip(heard, counted, strict=True) if history.counts(number) != did
         ]
         run = history.runs[int(key.split()[1]) - 1] if entry.subject == "run" else None
-        self.state.method.reconsider(self._lesson, flipped, run)
+        self.state.method.recompute(self._context, flipped, run)
         changed = self._refresh(np.arange(self.pair_count))
         done = "restored" if entry.restore else "retracted" if entry.subject == "critique" else "set aside"
         return Receipt(entry.id, f"{key} is {done}; that changed {changed} pairs", pairs=changed)
 
     def _refresh(self, ids: Array) -> int:
         """Bring these pairs' adjustments up to date, number the changes, and count them."""
-        new = self.state.method.adjustments(self._lesson, ids)
+        new = self.state.method.adjustments(self._context, ids)
         differs = (new != self.adjustments.take(ids, axis=0)).any(axis=1)
         self.adjustments[ids] = new
         self._feed.note(ids[differs])

@@ -11,7 +11,7 @@ from ddl_ros.learning.history import History
 from ddl_ros.perception.features import Perception
 
 
-def admit(entry: Entry, history: History, settings: Settings) -> None:
+def validate(entry: Entry, history: History, settings: Settings) -> None:
     """Raise a refusal that names the cause, unless the entry fits what has happened so far."""
     if isinstance(entry, Erased) or getattr(entry, "teacher", "") == FORGOTTEN:
         raise Refusal(f"'{FORGOTTEN}' is reserved for what `ddl forget` leaves")

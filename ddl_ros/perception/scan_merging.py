@@ -32,7 +32,7 @@ SAME_THING = 0.1  # m between two lidars' readings of one thing
 IN_PLACE = Mount()
 
 
-class Source(NamedTuple):
+class ScanSource(NamedTuple):
     """One lidar, or one echo of it."""
 
     topic: str
@@ -46,14 +46,14 @@ class Joiner:
     joined is an ordinary scan from that lidar's place.
     """
 
-    def __init__(self, topics: Collection[str], placed: Callable[[Source], Mount | None]) -> None:
+    def __init__(self, topics: Collection[str], placed: Callable[[ScanSource], Mount | None]) -> None:
         self._topics, self._placed = set(topics), placed
-        self.sources: list[Source] = []
+        self.sources: list[ScanSource] = []
         """In the order in which they were first heard."""
         self.is_joining = len(self._topics) > 1
-        self._alone: tuple[Source, Scan, float] | None = None
-        self._lidars: dict[Source, _Lidar] = {}
-        self._unusable: set[Source] = set()
+        self._alone: tuple[ScanSource, Scan, float] | None = None
+        self._lidars: dict[ScanSource, _Lidar] = {}
+        self._unusable: set[ScanSource] = set()
         self._latest: _Lidar | None = None
         self._pacer: tuple[_Lidar, int] | None = None
 
@@ -68,7 +68,7 @@ class Joiner:
             return self._placed(self.sources[0]) if self.sources else None
         return IN_PLACE if any(lidar.is_placed for lidar in self._lidars.values()) else None
 
-    def add(self, source: Source, scan: Scan, arrival: float) -> Scan | None:
+    def add(self, source: ScanSource, scan: Scan, arrival: float) -> Scan | None:
         """The scan that is now due, if any. Refuses a sweep that lacks a part, or cannot be put together."""
         if source not in self.sources:
             self.sources.append(source)
@@ -85,7 +85,7 @@ class Joiner:
             return None
         return self._joined(arrival)
 
-    def _take(self, source: Source, scan: Scan, arrival: float) -> _Lidar | None:
+    def _take(self, source: ScanSource, scan: Scan, arrival: float) -> _Lidar | None:
         try:
             placed = self._placed(source)
         except Refusal:
@@ -154,7 +154,7 @@ class Joiner:
 class _Lidar:
     """One source's latest readings, in the base's directions but still from the lidar's own place."""
 
-    def __init__(self, source: Source, mount: Mount, is_placed: bool) -> None:
+    def __init__(self, source: ScanSource, mount: Mount, is_placed: bool) -> None:
         self.source, self.mount, self.is_placed = source, mount, is_placed
         self.contradicts: _Lidar | None = None
         self._turned = dataclasses.replace(mount, x=0.0, y=0.0)

@@ -19,7 +19,7 @@ from tf2_msgs.msg import TFMessage
 from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.lidar_mount import Frames
-from ddl_ros.perception.scan_merging import Joiner, Source
+from ddl_ros.perception.scan_merging import Joiner, ScanSource
 from ddl_ros.perception.view import Scan
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
@@ -132,7 +132,7 @@ class LidarTopic(SensorTopic):
         """The mounting that goes with the latest scan, if TF knows it."""
         return self.joiner.mount()
 
-    def placed(self, source: Source) -> Mount | None:
+    def placed(self, source: ScanSource) -> Mount | None:
         """One lidar's own mounting, if TF knows it."""
         if source.frame not in self._mounts:
             found = (tree.mount(source.frame) for tree in self._trees.values() if tree)
@@ -174,7 +174,7 @@ class LidarTopic(SensorTopic):
         """The scan or the flaw that is due after this message, if any, with its stamp and frame."""
         try:
             part, stamp, frame = wire_of(data).scan(data)
-            scan = self.joiner.add(Source(name, frame), part, arrival)
+            scan = self.joiner.add(ScanSource(name, frame), part, arrival)
         except Refusal as flaw:
             return flaw, 0.0, self.frame
         except UNREADABLE:

@@ -13,7 +13,7 @@ from ddl_ros.store.database import sealed, unsealed
 from ddl_ros.store.fingerprint import CORE, fingerprint
 
 PIECE = 2**22  # bytes a row; SQLite holds at most 1 GB in one
-DRIVING = ("policy", "guard", "run")  # the groups of settings that the fold never reads
+DRIVING = ("policy", "guard", "run")  # the groups of settings that the replay never reads
 
 
 def read_cache(database: sqlite3.Connection, settings: Settings) -> tuple[Knowledge, int]:
@@ -31,7 +31,7 @@ def read_cache(database: sqlite3.Connection, settings: Settings) -> tuple[Knowle
 
 
 def write_cache(database: sqlite3.Connection, knowledge: Knowledge, sequence: int) -> None:
-    """Save knowledge that has folded the record up to `sequence`."""
+    """Save knowledge that has replayed the record up to `sequence`."""
     _ = knowledge.pairs  # joins them, so that no reader has to
     data, maker = encode(knowledge.state), _maker(knowledge.settings)
     database.execute("DELETE FROM cache")

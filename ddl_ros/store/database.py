@@ -141,7 +141,7 @@ def write_note(database: sqlite3.Connection, name: str, value: Any) -> None:
 
 
 def read_summary(path: Path) -> dict[str, Any]:
-    """`Knowledge.summary` as of the last entry, without folding the record."""
+    """`Knowledge.summary` as of the last entry, without replaying the record."""
     with contextlib.closing(connect(path, create=False)) as database, explained(path):
         summary: dict[str, Any] | None = read_note(database, "summary")
     if summary is None:

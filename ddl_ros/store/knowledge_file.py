@@ -1,4 +1,4 @@
-"""The knowledge file: the record on disk, and the fold over it in memory."""
+"""The knowledge file: the record on disk, and its replay in memory."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class KnowledgeFile:
                     require_sound(self._database)
                 self.settings = settings or self._stored_settings()
                 self.erasures: list[str] = read_note(self._database, "erasures") or []
-                self._fold()
+                self._replay()
                 if write:
                     with self._database:
                         self.identity = settle_identity(self._database, self.path)
@@ -89,13 +89,13 @@ class KnowledgeFile:
         except BaseException:
             if applied:  # memory is ahead of the disk
                 with explained(self.path):
-                    self._fold()
+                    self._replay()
             raise
         self._sequence += 1
         return receipt
 
     def entries(self, with_views: type[Entry] | tuple[type[Entry], ...] = Drive) -> Iterator[Entry]:
-        """The record in order, as far as `knowledge` has folded it. Scans are read for the given kinds."""
+        """The record in order, as far as `knowledge` has replayed it. Scans are read for the given kinds."""
         for sequence in self._sequences("sequence <= ?", self._sequence):
             yield self._entry(sequence, with_views)
 
@@ -129,7 +129,7 @@ class KnowledgeFile:
         stored, known = read_note(self._database, "settings") or {}, flatten(Settings())
         return parse(Settings, {name: value for name, value in stored.items() if name in known})
 
-    def _fold(self) -> None:
+    def _replay(self) -> None:
         began = time.perf_counter()
         self.knowledge, self._sequence = read_cache(self._database, self.settings)
         self._cache_cost, self._unsaved = (time.perf_counter() - began) * bool(self._sequence), 0.0
@@ -143,7 +143,7 @@ class KnowledgeFile:
         return receipt
 
     def _save_cache(self) -> None:
-        """Only if folding what it lacks is slower than reading it. A disk too full for it is no error."""
+        """Only if replaying what it lacks is slower than reading it. A disk too full for it is no error."""
         if self._unsaved > self._cache_cost:
             with contextlib.suppress(Refusal), explained(self.path), self._database as database:
                 write_cache(database, self.knowledge, self._sequence)
@@ -162,6 +162,6 @@ def insert(database: sqlite3.Connection, entry: Entry) -> int:
 
 
 def write_notes(database: sqlite3.Connection, knowledge: Knowledge) -> None:
-    """What can be read without folding the record."""
+    """What can be read without replaying the record."""
     write_note(database, "settings", flatten(knowledge.settings))
     write_note(database, "summary", knowledge.summary())

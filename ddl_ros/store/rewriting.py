@@ -23,13 +23,13 @@ def rewrite(
     entries: Iterable[Entry],
     target: Path,
     settings: Settings,
-    folded: Knowledge | None = None,
+    replayed: Knowledge | None = None,
     erasures: Sequence[str] = (),
 ) -> None:
     """Put a file of these entries at `target`, whose writer's lock the caller holds. It may be `source`.
 
     Entries come without their scans. Those that `source` has get their scans and time of arrival from it.
-    `folded` is what follows from just these entries and settings, if that is known already.
+    `replayed` is what follows from just these entries and settings, if that is known already.
     A file that replaces its source keeps its identity; any other gets a new one.
     """
     folder = target.with_name(f".{target.name}.unfinished")
@@ -52,11 +52,11 @@ def rewrite(
                     new.execute("UPDATE record SET received = ? WHERE sequence = ?", (received, sequence))
                     if views is not None:
                         new.execute("INSERT INTO views VALUES (?, ?)", (sequence, views))
-            if folded:
-                write_notes(new, folded)
-                write_cache(new, folded, sequence)
-        if not folded:
-            KnowledgeFile(draft, settings, write=True).close()  # shows that it folds, and saves the result
+            if replayed:
+                write_notes(new, replayed)
+                write_cache(new, replayed, sequence)
+        if not replayed:
+            KnowledgeFile(draft, settings, write=True).close()  # shows that it replays, and saves the result
         with contextlib.closing(connect(draft, create=False)) as new, new:
             note_name(new, target, name)
             write_note(new, "erasures", erasures)

@@ -26,7 +26,7 @@ def test_the_answer_says_which_run_a_critique_met_and_what_it_changed(knowledge)
     receipt = tell(knowledge, praise(knowledge, " ANA", start=4, end=8))
 
     changed = np.count_nonzero(knowledge.adjustments[:, 0])
-    assert receipt.text.startswith("critique 1 by ana met run 1 from 4.0 to ")
+    assert receipt.text.startswith("critique 1 by ana is about run 1 from 4.0 to ")
     assert receipt.text.endswith(f"with weight 1.00: {changed} pairs more trusted")
     assert (receipt.run, receipt.pairs) == (1, changed)
 

@@ -52,10 +52,10 @@ def test_launch_teleop_action_and_a_one_line_critique_teach_the_robot(graph, tmp
     assert "SUCCEEDED" in ros2("action", "send_goal", "/ddl/execute", "ddl_ros/action/Execute", "{}")
     graph.listen(Critique, "ddl/critique")  # with a second subscriber, --once may leave too soon
     ros2("topic", "pub", "--times", "6", "/ddl/critique", "ddl_ros/msg/Critique", "{teacher: ana, score: 1}")
-    graph.wait_for_output(launch, "critique 1 by ana met run 1")
+    graph.wait_for_output(launch, "critique 1 by ana is about run 1")
     request = "{critique: {teacher: ana, score: -1}}"
     answer = ros2("service", "call", "/ddl/submit_critique", "ddl_ros/srv/SubmitCritique", request)
-    assert "critique 2 by ana met run 1" in answer
+    assert "critique 2 by ana is about run 1" in answer
 
     os.killpg(launch.pid, signal.SIGINT)  # as Ctrl-C does
     assert graph.finish(launch).returncode == 0

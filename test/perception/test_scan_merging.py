@@ -5,7 +5,7 @@ import pytest
 from hallway import view_from
 
 from ddl_ros.errors import Refusal
-from ddl_ros.perception.scan_merging import Joiner, Source
+from ddl_ros.perception.scan_merging import Joiner, ScanSource
 from ddl_ros.perception.view import BIN, Coverage, Scan, coverage_of, view_of
 from ddl_ros.robot.model import Mount
 from ddl_ros.store.codec import decode, encode
@@ -30,7 +30,7 @@ def joined(*streams, placed=lambda source: MOUNTS.get(source.frame), after=0.5):
     joiner, due = Joiner(["/scan"], placed), {}
     for time, frame, scan in sorted((message for each in streams for message in each), key=lambda m: m[0]):
         try:
-            result = joiner.add(Source("/scan", frame), scan, time)
+            result = joiner.add(ScanSource("/scan", frame), scan, time)
         except Refusal as refusal:
             result = refusal
         if result and time >= after:
@@ -110,5 +110,5 @@ def test_what_lies_between_two_narrow_lidars_is_not_covered():
 
 def test_nothing_is_handed_on_until_every_topic_has_been_heard():
     joiner = Joiner(["/a", "/b"], lambda source: MOUNTS[source.frame])
-    assert not any(joiner.add(Source("/a", "front"), scan, time) for time, _, scan in stream("front"))
+    assert not any(joiner.add(ScanSource("/a", "front"), scan, time) for time, _, scan in stream("front"))
     assert joiner.unheard == ["/b"]

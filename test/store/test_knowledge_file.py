@@ -69,14 +69,14 @@ def test_perception_can_change_without_teaching_again(path):
         assert drive(file.knowledge)[0].ending == "goal"
 
 
-def test_settings_that_only_bear_on_driving_need_no_new_fold(path, monkeypatch):
+def test_settings_that_only_bear_on_driving_need_no_new_replay(path, monkeypatch):
     other = changed(Settings(), {"guard.margin": 0.5, "run.stuck_after": 1, "policy.doubt": 2})
     with KnowledgeFile(path, other) as file:
-        folded = taught(*file.entries(), guard__margin=0.5, run__stuck_after=1, policy__doubt=2)
+        replayed = taught(*file.entries(), guard__margin=0.5, run__stuck_after=1, policy__doubt=2)
     monkeypatch.delattr(Knowledge, "apply")
 
     with KnowledgeFile(path, other) as file:
-        assert np.array_equal(file.knowledge.adjustments, folded.adjustments)
+        assert np.array_equal(file.knowledge.adjustments, replayed.adjustments)
         assert file.knowledge.settings == other
 
 

@@ -50,7 +50,7 @@ def test_the_tour_teaches_a_robot_and_teach_and_drive_carry_on_from_its_file(gra
     os.kill(children(teach)["policy_executor"], signal.SIGKILL)
     graph.wait_for(lambda: teach.output.count("Ready to drive") == 2, "the executor to be started again")
     assert "Run 5 ended (goal)" in ddl("run")
-    assert "by calm met run 5 from 1" in ddl(
+    assert "by calm is about run 5 from 1" in ddl(
         "critique", "Calm", -1, "--start", 1, "--end", 3, "--advice", "slower"
     )
     nodes = children(teach)

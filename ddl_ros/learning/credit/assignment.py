@@ -1,7 +1,7 @@
 """What a teacher's critiques of one run say about each of its ticks.
 
 Marks have a row for each tick, and the columns of an array of adjustments: blame or praise, a change of
-pace, and a change of shift. A ballot is all of one teacher's marks on one run. Where a critique gives only a
+pace, and a change of shift. Credit is all of one teacher's marks on one run. Where a critique gives only a
 score, the run's own events say where it belongs and what advice was probably meant.
 """
 
@@ -90,34 +90,36 @@ class Events:
         return (self.until(events) <= before) | (since <= after)
 
 
-def votes_of(critiques: Sequence[Critique], events: Events) -> dict[int, Array]:
-    """The marks of those of one teacher's critiques that still hold a tick, by position.
+def holders_of(critiques: Sequence[Critique], run: Run, settings: Settings) -> Array:
+    """For each tick, the position of the one of a teacher's critiques that is their vote on it, or -1.
 
     A teacher has one vote on a stretch: a later critique replaces an earlier one where they overlap,
     except that a vote on the whole run leaves votes on its parts standing.
     """
-    holders = np.full(len(events.run), -1)
+    holders = np.full(len(run), -1)
     for position in sorted(range(len(critiques)), key=lambda position: not is_whole(critiques[position])):
-        holders[stretch_of(critiques[position], events.run, events.settings)] = position
+        holders[stretch_of(critiques[position], run, settings)] = position
+    return holders
+
+
+def votes_of(critiques: Sequence[Critique], events: Events) -> dict[int, Array]:
+    """The marks of those of one teacher's critiques that still hold a tick, by position."""
+    holders = holders_of(critiques, events.run, events.settings)
     holding = np.unique(holders[holders >= 0]).tolist()
     return {position: _marks(critiques[position], holders == position, events) for position in holding}
 
 
-def ballot_of(votes: Collection[Array], ticks: int) -> Array:
+def credit_of(votes: Collection[Array], ticks: int) -> Array:
     """Marks reach beyond their stretch, to its causes. Where they meet, blame and "slower" prevail."""
     lowest, highest = (pick([np.zeros((ticks, 3)), *votes], axis=0) for pick in (np.min, np.max))
-    ballot = np.where(lowest < 0, lowest, highest)
-    ballot[:, SHIFT] = lowest[:, SHIFT] + highest[:, SHIFT]
-    return ballot
+    credit = np.where(lowest < 0, lowest, highest)
+    credit[:, SHIFT] = lowest[:, SHIFT] + highest[:, SHIFT]
+    return credit
 
 
 def _marks(critique: Critique, within: Array, events: Events) -> Array:
     """What one critique says, given the ticks on which it is its author's vote."""
     marks, score, credit = np.zeros((len(within), 3)), critique.score, events.settings.credit
-    if events.settings.method == "paper":
-        marks[within, CONFIDENCE] = score
-        return marks
-
     harm, trouble = events.harm & within, events.trouble & within
     advised: dict[str, Array] = {}
     if critique.advice:

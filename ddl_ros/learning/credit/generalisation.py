@@ -21,7 +21,7 @@ LIKE_SPEED = 0.35  # log ratio of speeds at which two pairs stop driving alike
 
 
 @dataclass(frozen=True)
-class Reach:
+class Kernel:
     ids: Array
     ticks: Array
     """The tick whose critique each pair shares."""
@@ -36,10 +36,10 @@ class Reach:
         return self.nearness * _within(self.faster, LIKE_SPEED)
 
 
-def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
+def kernel_of(run: Run, pairs: Pairs, settings: Settings) -> Kernel:
     if not (settings.credit.spread and settings.perception.progress_weight):
         ids, ticks = np.unique(run.pairs, return_index=True)
-        return Reach(ids, ticks, np.ones(len(ids)), np.zeros(len(ids)))
+        return Kernel(ids, ticks, np.ones(len(ids)), np.zeros(len(ids)))
     order = np.argsort(pairs.progress[run.pairs], kind="stable")
     places = pairs.progress[run.pairs[order]]
     ids = np.flatnonzero((pairs.progress > places[0] - PLACE) & (pairs.progress < places[-1] + PLACE))
@@ -54,7 +54,7 @@ def reach_of(run: Run, pairs: Pairs, settings: Settings) -> Reach:
     faster = np.log((rates(pairs.commands[ids]) + 0.02) / (rates(pairs.commands[run.pairs]) + 0.02)[ticks])
     nearness[used] = 1
     near = nearness > 0.05
-    return Reach(ids[near], ticks[near], nearness[near], _smoothed(faster, progress)[near])
+    return Kernel(ids[near], ticks[near], nearness[near], _smoothed(faster, progress)[near])
 
 
 def _within(values: Array, limit: float) -> Array:

@@ -10,23 +10,23 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.settings import Settings
-from ddl_ros.learning.credit.assignment import Events, ballot_of, stretch_of, votes_of
-from ddl_ros.learning.credit.generalisation import Reach, reach_of
+from ddl_ros.learning.credit.assignment import Events, credit_of, stretch_of, votes_of
+from ddl_ros.learning.credit.generalisation import Kernel, kernel_of
 from ddl_ros.learning.history import History
 from ddl_ros.learning.reputation.comparison import Claim, claim_of
-from ddl_ros.learning.reputation.run_profile import Passage, passage_of
+from ddl_ros.learning.reputation.run_profile import RunProfile, profile_of
 from ddl_ros.policy.pairs import Pairs
 
 RECENT_RUNS = 10
 
 
-class Lesson:
+class Context:
     def __init__(self, settings: Settings, history: History, parts: list[Pairs]) -> None:
         self.settings, self.history, self._parts = settings, history, parts
         self.top_speed = functools.cache(self._top_speed)
         self.events = functools.lru_cache(RECENT_RUNS)(self._events)
-        self.reach = functools.lru_cache(3)(self._reach)  # each can be as large as the pairs
-        self.passage = functools.lru_cache(16 * RECENT_RUNS)(self._passage)
+        self.kernel = functools.lru_cache(3)(self._kernel)  # each can be as large as the pairs
+        self.profile = functools.lru_cache(16 * RECENT_RUNS)(self._profile)
         self.claims = functools.lru_cache(64 * RECENT_RUNS)(self._claims)
 
     @property
@@ -59,9 +59,9 @@ class Lesson:
         own = (n for n in history.critiques_of.get(run.id, ()) if history.critiques[n - 1].teacher == teacher)
         return tuple(n for n in own if n <= up_to and history.counts(n))
 
-    def ballot(self, teacher: str, run: Run, up_to: int) -> Array:
-        """A teacher's ballot on a run, from their critiques up to a given number."""
-        return ballot_of(self._votes(run, self.said_by(teacher, run, up_to)).values(), len(run))
+    def credit(self, teacher: str, run: Run, up_to: int) -> Array:
+        """A teacher's credit on a run, from their critiques up to a given number."""
+        return credit_of(self._votes(run, self.said_by(teacher, run, up_to)).values(), len(run))
 
     def is_evidence(self, run: Run) -> bool:
         """Evaluation runs teach nothing; nor do those that a fault ended, or that were set aside."""
@@ -80,10 +80,10 @@ class Lesson:
 
     def _claims(self, run: Run, numbers: tuple[int, ...]) -> dict[int, Claim | None]:
         """What each of one teacher's critiques of a run claims."""
-        return {n: claim_of(marks, self.passage(run)) for n, marks in self._votes(run, numbers).items()}
+        return {n: claim_of(marks, self.profile(run)) for n, marks in self._votes(run, numbers).items()}
 
-    def _passage(self, run: Run) -> Passage:
-        return passage_of(run, self.pairs, self.history.teachers_of(run.pairs))
+    def _profile(self, run: Run) -> RunProfile:
+        return profile_of(run, self.pairs, self.history.teachers_of(run.pairs))
 
     def _pairs_at(self, run: Run) -> int:
         return self.history.pairs_at[self.history.numbers[run.id] - 1]
@@ -94,5 +94,5 @@ class Lesson:
     def _events(self, run: Run) -> Events:
         return Events(run, self.top_speed(self._pairs_at(run)), self.settings)
 
-    def _reach(self, run: Run) -> Reach:
-        return reach_of(run, self.pairs[: self._pairs_at(run)], self.settings)
+    def _kernel(self, run: Run) -> Kernel:
+        return kernel_of(run, self.pairs[: self._pairs_at(run)], self.settings)

@@ -11,7 +11,8 @@ from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.outcomes import compare, outcomes_of
 from ddl_ros.data.settings import PaperSettings
-from ddl_ros.learning.methods.context import Lesson
+from ddl_ros.learning.credit.assignment import holders_of
+from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.reputation.ledger import Ledger, Verdict
 from ddl_ros.policy.pairs import CONFIDENCE
 
@@ -23,7 +24,7 @@ def feedback(score: Array, distance: Array, settings: PaperSettings) -> Array:
     return settings.gain * score / (1 + distance / settings.falloff)
 
 
-def credit(run: Run, scores: Array, reputation: float, settings: PaperSettings) -> tuple[Array, Array]:
+def gains_of(run: Run, scores: Array, reputation: float, settings: PaperSettings) -> tuple[Array, Array]:
     """The paper's rule 3: each pair that was used gains `reputation * f`, once. Gives IDs and gains."""
     ticks = np.flatnonzero(scores)
     ids, which, uses = np.unique(run.pairs[ticks], return_inverse=True, return_counts=True)
@@ -31,37 +32,44 @@ def credit(run: Run, scores: Array, reputation: float, settings: PaperSettings) 
     return ids, reputation * np.bincount(which, f) / uses
 
 
+def _scores(context: Context, teacher: str, run: Run, up_to: int) -> Array:
+    """The score that a teacher's critiques, up to a given number, give each tick of a run."""
+    critiques = [context.history.critiques[number - 1] for number in context.said_by(teacher, run, up_to)]
+    scores = np.array([*(critique.score for critique in critiques), 0.0])
+    return scores[holders_of(critiques, run, context.settings)]
+
+
 @dataclass
 class PaperMethod(Ledger):
     confidence: Array = field(default_factory=lambda: np.zeros(0))
     cast_with: dict[str, float] = field(default_factory=dict)
-    """The reputation with which each ballot was cast, so that a later one can replace it."""
+    """The reputation with which each teacher critiqued each run, so that they can change their mind."""
 
-    def weights(self, lesson: Lesson) -> dict[str, float]:
-        return {teacher: self.reputation(teacher) for teacher in lesson.history.teachers}
+    def weights(self, context: Context) -> dict[str, float]:
+        return {teacher: self.reputation(teacher) for teacher in context.history.teachers}
 
-    def hear(self, lesson: Lesson, number: int) -> Array:
+    def apply_critique(self, context: Context, number: int) -> Array:
         """Rule 3. Gives the IDs of the pairs whose confidence may have changed."""
-        teacher, run = lesson.subject(number)
-        self._grow(len(lesson.pairs))
-        key, settings = f"{run.id} {teacher}", lesson.settings.paper
-        earlier = lesson.ballot(teacher, run, number - 1)[:, CONFIDENCE]
-        replaced, losses = credit(run, earlier, self.cast_with.get(key, 0.0), settings)
+        teacher, run = context.subject(number)
+        self._grow(len(context.pairs))
+        key, settings = f"{run.id} {teacher}", context.settings.paper
+        earlier = _scores(context, teacher, run, number - 1)
+        replaced, losses = gains_of(run, earlier, self.cast_with.get(key, 0.0), settings)
         self.cast_with[key] = self.reputation(teacher)
-        scores = lesson.ballot(teacher, run, number)[:, CONFIDENCE]
-        ids, gains = credit(run, scores, self.cast_with[key], settings)
+        scores = _scores(context, teacher, run, number)
+        ids, gains = gains_of(run, scores, self.cast_with[key], settings)
         self.confidence[replaced] -= losses
         self.confidence[ids] += gains
         return np.union1d(replaced, ids)
 
-    def judge(self, lesson: Lesson, run: Run) -> Array:
+    def apply_run(self, context: Context, run: Run) -> Array:
         """Rules 4 and 5: all who critiqued the run before this one share one verdict."""
-        history, settings = lesson.history, lesson.settings
+        history, settings = context.history, context.settings
         now = history.numbers[run.id]
-        for previous in itertools.islice(lesson.comparable(run, reversed(history.runs[: now - 1])), 1):
+        for previous in itertools.islice(context.comparable(run, reversed(history.runs[: now - 1])), 1):
             then, before, after = history.numbers[previous.id], outcomes_of(previous), outcomes_of(run)
             result = compare(before, after, settings.aspects)
-            numbers = lesson.standing(previous, history.critiques_at[now - 1])
+            numbers = context.standing(previous, history.critiques_at[now - 1])
             for teacher, number in {history.critiques[n - 1].teacher: n for n in numbers}.items():
                 grounds = (
                     f"After critique {number}, run {now} ({after}) against run {then} ({before}) was "
@@ -71,20 +79,20 @@ class PaperMethod(Ledger):
                 self.enter(verdict, result, settings.paper.step, settings.reputation.ceiling)
         return np.zeros(0, int)
 
-    def reconsider(self, lesson: Lesson, critiques: list[int], run: Run | None) -> None:
+    def recompute(self, context: Context, critiques: list[int], run: Run | None) -> None:
         """Each step here rests on all before it, so go through everything again as it took effect."""
-        history = lesson.history
+        history = context.history
         self.reputations, self.verdicts, self.confidence, self.cast_with = {}, [], np.zeros(0), {}
         spans = itertools.pairwise([*history.critiques_at, len(history.critiques)])
         for count, (each, (start, end)) in enumerate(zip(history.runs, spans, strict=True), 1):
-            if lesson.is_evidence(each):
-                self.judge(lesson, each)
-            for number in [*lesson.standing(each, start), *range(start + 1, end + 1)]:
-                if lesson.teaches(number, count):
-                    self.hear(lesson, number)
+            if context.is_evidence(each):
+                self.apply_run(context, each)
+            for number in [*context.standing(each, start), *range(start + 1, end + 1)]:
+                if context.teaches(number, count):
+                    self.apply_critique(context, number)
 
-    def adjustments(self, lesson: Lesson, ids: Array) -> Array:
-        self._grow(len(lesson.pairs))
+    def adjustments(self, context: Context, ids: Array) -> Array:
+        self._grow(len(context.pairs))
         adjustments = np.zeros((len(ids), 3), np.float32)
         adjustments[:, CONFIDENCE] = self.confidence[ids]
         return adjustments

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ddl_ros.data.entries import Critique, Run
-from ddl_ros.learning.methods.context import Lesson
-from ddl_ros.learning.reputation.comparison import Finding, weigh
+from ddl_ros.learning.methods.context import Context
+from ddl_ros.learning.reputation.comparison import Comparison, weigh
 from ddl_ros.learning.reputation.ledger import Ledger, Verdict
 from ddl_ros.learning.reputation.run_profile import side_by_side
 
@@ -23,70 +23,72 @@ STAKE = (-2, 1)
 
 
 @dataclass
-class Judge(Ledger):
+class VerdictLedger(Ledger):
     tallies: dict[str, int] = field(default_factory=dict)
     """The sum of the results for each teacher's critiques of each run."""
 
-    def sit(self, lesson: Lesson, run: Run) -> None:
-        now = lesson.history.numbers[run.id]
+    def give_verdicts(self, context: Context, run: Run) -> None:
+        now = context.history.numbers[run.id]
         recent = itertools.takewhile(lambda verdict: verdict.run > now - PATIENCE, reversed(self.verdicts))
-        undecided = set(_waiting(lesson, now)) - {verdict.critique for verdict in recent}
-        for verdict in _verdicts(lesson, run, undecided):
-            self._count(lesson, verdict)
+        undecided = set(_waiting(context, now)) - {verdict.critique for verdict in recent}
+        for verdict in _verdicts(context, run, undecided):
+            self._count(context, verdict)
 
-    def retry(self, lesson: Lesson, critiques: set[int]) -> None:
+    def retry(self, context: Context, critiques: set[int]) -> None:
         """Judge these critiques again. The other verdicts stand, but what each is worth is counted anew."""
         verdicts = [verdict for verdict in self.verdicts if verdict.critique not in critiques]
         undecided = set(critiques)
-        for run in filter(lesson.is_evidence, lesson.history.runs):
-            for verdict in _verdicts(lesson, run, undecided):
+        for run in filter(context.is_evidence, context.history.runs):
+            for verdict in _verdicts(context, run, undecided):
                 undecided.remove(verdict.critique)
                 verdicts.append(verdict)
         self.reputations, self.verdicts, self.tallies = {}, [], {}
         for verdict in sorted(verdicts, key=lambda verdict: (verdict.run, verdict.critique)):
-            self._count(lesson, verdict)
+            self._count(context, verdict)
 
-    def _count(self, lesson: Lesson, verdict: Verdict) -> None:
-        key = f"{lesson.history.critiques[verdict.critique - 1].run} {verdict.teacher}"
+    def _count(self, context: Context, verdict: Verdict) -> None:
+        key = f"{context.history.critiques[verdict.critique - 1].run} {verdict.teacher}"
         tally = self.tallies.get(key, 0)
         self.tallies[key] = tally + verdict.result
         old, new = (max(STAKE[0], min(each, STAKE[1])) for each in (tally, self.tallies[key]))
-        self.enter(verdict, new - old, lesson.settings.reputation.step, lesson.settings.reputation.ceiling)
+        self.enter(verdict, new - old, context.settings.reputation.step, context.settings.reputation.ceiling)
 
 
-def resting_on(lesson: Lesson, run: Run) -> range:
+def resting_on(context: Context, run: Run) -> range:
     """The numbers of the critiques for which a run can have been evidence."""
-    history, number = lesson.history, lesson.history.numbers[run.id]
-    later = lesson.comparable(run, history.runs[number:])
+    history, number = context.history, context.history.numbers[run.id]
+    later = context.comparable(run, history.runs[number:])
     last = [run, *itertools.islice(later, MEMORY)][-1]
-    return range(_waiting(lesson, number).start, _waiting(lesson, history.numbers[last.id]).stop)
+    return range(_waiting(context, number).start, _waiting(context, history.numbers[last.id]).stop)
 
 
-def _waiting(lesson: Lesson, run: int) -> range:
+def _waiting(context: Context, run: int) -> range:
     """The numbers of the critiques that may get their verdict after this run."""
-    counts = lesson.history.critiques_at
+    counts = context.history.critiques_at
     return range(1 + (counts[run - 1 - PATIENCE] if run > PATIENCE else 0), 1 + counts[run - 1])
 
 
-def _verdicts(lesson: Lesson, run: Run, undecided: Container[int]) -> Iterator[Verdict]:
-    history, now = lesson.history, lesson.history.numbers[run.id]
-    waiting = _waiting(lesson, now)
-    numbers = [number for number in waiting if number in undecided and lesson.teaches(number, now - 1)]
-    if not numbers or not lesson.settings.perception.progress_weight:
+def _verdicts(context: Context, run: Run, undecided: Container[int]) -> Iterator[Verdict]:
+    history, now = context.history, context.history.numbers[run.id]
+    waiting = _waiting(context, now)
+    numbers = [number for number in waiting if number in undecided and context.teaches(number, now - 1)]
+    if not numbers or not context.settings.perception.progress_weight:
         return
-    earlier = itertools.islice(lesson.comparable(run, reversed(history.runs[: now - 1])), MEMORY)
+    earlier = itertools.islice(context.comparable(run, reversed(history.runs[: now - 1])), MEMORY)
     evidence = {now, *(history.numbers[each.id] for each in earlier)}
-    laid_out = functools.cache(lambda runs: side_by_side([lesson.passage(history.runs[n - 1]) for n in runs]))
+    laid_out = functools.cache(
+        lambda runs: side_by_side([context.profile(history.runs[n - 1]) for n in runs])
+    )
     for number in numbers:
-        teacher, critiqued = lesson.subject(number)
-        claim = lesson.claims(critiqued, lesson.said_by(teacher, critiqued, waiting[-1])).get(number)
-        if not claim or not any(lesson.comparable(run, [critiqued])):
+        teacher, critiqued = context.subject(number)
+        claim = context.claims(critiqued, context.said_by(teacher, critiqued, waiting[-1])).get(number)
+        if not claim or not any(context.comparable(run, [critiqued])):
             continue
         then = history.numbers[critiqued.id]
         runs = tuple(sorted({*evidence, then}))
         cells, table = laid_out(runs)
         passes = table.take(np.searchsorted(cells, claim.cells), 1)
-        if finding := weigh(claim, passes, runs.index(then), lesson.settings.aspects):
+        if finding := weigh(claim, passes, runs.index(then), context.settings.aspects):
             before, after = (tuple(itertools.compress(runs, group)) for group in finding[1:3])
             said = f"Critique {number} ({_gist(history.critiques[number - 1])} on run {then})"
             grounds = f"{said} {_reasons(finding, before, after)}"
@@ -97,15 +99,15 @@ def _gist(critique: Critique) -> str:
     return f"'{critique.advice}'" if critique.advice else f"score {critique.score:+g}"
 
 
-def _reasons(finding: Finding, before: tuple[int, ...], after: tuple[int, ...]) -> str:
-    outcome = {1: "was borne out", 0: "made a trade-off", -1: "was refuted"}[finding.result]
+def _reasons(finding: Comparison, before: tuple[int, ...], after: tuple[int, ...]) -> str:
+    outcome = {1: "proved right", 0: "made a trade-off", -1: "proved wrong"}[finding.result]
     figures = " and ".join(
         f"{aspect} came to {new:.2f} against {old:.2f}{UNITS.get(aspect, ' a run')}"
         for aspect, (old, new) in finding.figures.items()
     )
     return (
-        f"{outcome}: where its stretch was driven otherwise ({_runs(after)}) than as critiqued "
-        f"({_runs(before)}), {figures}, and no other aspect differed"
+        f"{outcome}: once the driving there had changed ({_runs(after)}, against {_runs(before)}), "
+        f"{figures}, and nothing else differed"
     )
 
 

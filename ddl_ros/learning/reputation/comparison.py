@@ -18,7 +18,7 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.outcomes import ASPECTS, pareto
-from ddl_ros.learning.reputation.run_profile import Passage
+from ddl_ros.learning.reputation.run_profile import RunProfile
 from ddl_ros.policy.pairs import CONFIDENCE, PACE, SHIFT
 
 OTHERWISE = {PACE: 0.15, SHIFT: 0.04, CONFIDENCE: 0.6}
@@ -40,7 +40,7 @@ class Claim:
     """For each cell, +1 for faster, left or praise, and -1 for the opposite."""
 
 
-class Finding(NamedTuple):
+class Comparison(NamedTuple):
     result: int
     """+1 if the critique was borne out, -1 if it was refuted, and 0 for a trade-off."""
     alike: Array
@@ -50,16 +50,16 @@ class Finding(NamedTuple):
     """Each aspect that differed beyond noise, with its mean in those two groups."""
 
 
-def claim_of(marks: Array, passage: Passage) -> Claim | None:
+def claim_of(marks: Array, profile: RunProfile) -> Claim | None:
     """The main thing that a critique's marks ask for."""
-    marks = marks[passage.ticks]
+    marks = marks[profile.ticks]
     for column, least in ((PACE, 0), (SHIFT, OTHERWISE[SHIFT] / 2), (CONFIDENCE, FAINT)):
         if (marked := np.abs(marks[:, column]) > least).any():
-            return Claim(passage.cells[marked], column, np.sign(marks[marked, column]))
+            return Claim(profile.cells[marked], column, np.sign(marks[marked, column]))
     return None
 
 
-def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -> Finding | None:
+def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -> Comparison | None:
     """The finding, or None while it cannot be given. `passes` has a row a run and a column a claimed cell."""
     driven, then = passes["driven"], passes[critiqued]
     if claim.column == CONFIDENCE:
@@ -92,7 +92,7 @@ def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -
     if not gains or (result and any(leaning * result < 0 for leaning in leanings)):
         return None
     praise = claim.column == CONFIDENCE and claim.directions[0] > 0
-    return Finding(-result if praise else result, alike, otherwise, figures)
+    return Comparison(-result if praise else result, alike, otherwise, figures)
 
 
 def _differences(

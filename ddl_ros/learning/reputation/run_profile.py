@@ -33,7 +33,7 @@ COLUMNS = np.dtype(
 
 
 @dataclass(frozen=True)
-class Passage:
+class RunProfile:
     cells: Array
     """The number of each cell that the run went through, in rising order."""
     ticks: Array
@@ -42,7 +42,7 @@ class Passage:
     """How it drove there, and what came of it, in `COLUMNS`."""
 
 
-def passage_of(run: Run, pairs: Pairs, teachers: Array) -> Passage:
+def profile_of(run: Run, pairs: Pairs, teachers: Array) -> RunProfile:
     """`teachers` numbers the teacher of each tick's pair."""
     places = np.maximum.accumulate(pairs.progress[run.pairs] / CELL)
     reached = places.astype(int)
@@ -61,13 +61,13 @@ def passage_of(run: Run, pairs: Pairs, teachers: Array) -> Passage:
     table["duration"] = np.interp(cells + 1, places, run.times) - np.interp(cells, places, run.times)
     table["clearance"] = np.minimum.reduceat(run.clearances.min(axis=1), ticks)
     table["jerk"] = np.maximum.reduceat(jerks(run), ticks)
-    return Passage(cells, ticks, table)
+    return RunProfile(cells, ticks, table)
 
 
-def side_by_side(passages: Sequence[Passage]) -> tuple[Array, Array]:
-    """The cells that any of them went through, and a table of shape (passages, cells)."""
-    cells = np.unique(np.concatenate([passage.cells for passage in passages]))
-    table = np.zeros((len(passages), len(cells)), COLUMNS)
-    for row, passage in zip(table, passages, strict=True):
-        row[np.searchsorted(cells, passage.cells)] = passage.table
+def side_by_side(profiles: Sequence[RunProfile]) -> tuple[Array, Array]:
+    """The cells that any of them went through, and a table of shape (profiles, cells)."""
+    cells = np.unique(np.concatenate([profile.cells for profile in profiles]))
+    table = np.zeros((len(profiles), len(cells)), COLUMNS)
+    for row, profile in zip(table, profiles, strict=True):
+        row[np.searchsorted(cells, profile.cells)] = profile.table
     return cells, table

@@ -12,14 +12,14 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ddl_ros.colours import NOBODY
 from ddl_ros.msg import RunState
-from ddl_ros.nodes.monitor.run_trace import Trail
+from ddl_ros.nodes.monitor.run_trace import RunTrace
 from ddl_ros.perception.footprint import Footprint
 
 CONTACT, LABEL = "#d7191c", "#202124"
 
 
 def markers_of(
-    run: RunState, trail: Trail, footprint: Footprint, colours: Mapping[str, str], frames: tuple[str, str]
+    run: RunState, trail: RunTrace, footprint: Footprint, colours: Mapping[str, str], frames: tuple[str, str]
 ) -> MarkerArray:
     """`frames` are the odometry's and the base's. Stamps are zero, which RViz takes for the latest time."""
     ground, base = frames

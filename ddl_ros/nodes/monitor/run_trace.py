@@ -15,7 +15,7 @@ class Step(NamedTuple):
     teacher: str
 
 
-class Trail:
+class RunTrace:
     def __init__(self, run: str = "") -> None:
         self.run = run
         self.steps: list[Step] = []

@@ -17,7 +17,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.msg import Reputations, RunState, Status
 from ddl_ros.nodes.monitor import diagnostics as health
 from ddl_ros.nodes.monitor.diagnostics import Health, Level, Pulse
-from ddl_ros.nodes.monitor.run_trace import Trail
+from ddl_ros.nodes.monitor.run_trace import RunTrace
 from ddl_ros.paths import knowledge_path
 from ddl_ros.robot.topic_roles import ODOMETRY, SCAN, listed
 from ddl_ros.ros.blocking_client import LATCHED
@@ -33,7 +33,7 @@ from ddl_ros.store.database import read_summary
 class Watch:
     def __init__(self, node: Node, settings: NodeSettings) -> None:
         self._node, self._settings, topics = node, settings, settings.topics
-        self.run, self.trail = RunState(), Trail()
+        self.run, self.trail = RunState(), RunTrace()
         self.colours: dict[str, str] = {}
         self.frames = ("odom", "base_link")
         self.bumper = BumperTopic(node, topics, time.monotonic)
@@ -126,7 +126,7 @@ class Watch:
         self._heartbeat.heard(time.monotonic())
         touching, self._marked = bool(self.bumper.touching()) or self._marked, False
         if state.id != self.trail.run:
-            self.trail, touching = Trail(state.id), False  # what was touched before the run does not count
+            self.trail, touching = RunTrace(state.id), False  # what was touched before the run does not count
         self.trail.follow(state, touching)
         self.run = state
 

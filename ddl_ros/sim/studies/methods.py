@@ -20,7 +20,7 @@ SAME_CONTACT = 1.5  # s within which an estimated contact is taken to be a true 
 
 
 @dataclass(frozen=True)
-class Method:
+class Contender:
     policy: str = "paper"
     """The `method` setting. Without critiques, the paper's is the plain nearest neighbour."""
     critiques: str = "none"
@@ -29,19 +29,19 @@ class Method:
     regression: Callable[[Policy], Regression] | None = None
 
 
-def methods_of(scenario: Scenario) -> dict[str, Method]:
-    def by(name: str) -> Method:
-        return Method(keeps=lambda shown: shown.demonstration.teacher == name)
+def methods_of(scenario: Scenario) -> dict[str, Contender]:
+    def by(name: str) -> Contender:
+        return Contender(keeps=lambda shown: shown.demonstration.teacher == name)
 
     return {
-        "default": Method("default", "stretches"),
-        "whole_runs": Method("default", "whole runs"),
-        "uncritiqued": Method("default"),
-        "paper": Method("paper", "stretches"),
-        "pooled": Method(),
-        "softmax": Method(regression=softmax_neighbours),
-        "mlp": Method(regression=cloned_network),
-        "filtered": Method(keeps=lambda shown: shown.clean),
+        "default": Contender("default", "stretches"),
+        "whole_runs": Contender("default", "whole runs"),
+        "uncritiqued": Contender("default"),
+        "paper": Contender("paper", "stretches"),
+        "pooled": Contender(),
+        "softmax": Contender(regression=softmax_neighbours),
+        "mlp": Contender(regression=cloned_network),
+        "filtered": Contender(keeps=lambda shown: shown.clean),
         **{f"only:{teacher.name}": by(teacher.name) for teacher in scenario.demonstrators},
     }
 

@@ -13,8 +13,8 @@ from ddl_ros.arrays import Array
 from ddl_ros.data.outcomes import ASPECTS
 from ddl_ros.learning.reputation.ledger import SILENCED, START
 from ddl_ros.ui.report.drawing import ALERT, FAINT, INK, Picture, new_figure, picture_of
-from ddl_ros.ui.report.findings import Standing
-from ddl_ros.ui.report.runs import Series, trend
+from ddl_ros.ui.report.findings import Contribution
+from ddl_ros.ui.report.runs import RunSeries, trend
 
 TITLES = {
     "duration": "Time to the goal (s)",
@@ -28,7 +28,7 @@ AGES = LinearSegmentedColormap.from_list("ages", ["#d0d7de", INK])
 CROWDED = 150  # points from which on they are drawn small, and as an image
 
 
-def learning_curve(series: Series, aspects: Sequence[str]) -> Picture:
+def learning_curve(series: RunSeries, aspects: Sequence[str]) -> Picture:
     shown = [aspect for aspect in TITLES if aspect in ("duration", "contacts", *aspects)]
     figure = new_figure(0.7 + 1.45 * len(shown))
     panels = figure.subplots(len(shown), sharex=True)
@@ -58,7 +58,7 @@ def learning_curve(series: Series, aspects: Sequence[str]) -> Picture:
     return picture_of(figure, "The outcomes of each run, in order")
 
 
-def aspect_space(series: Series, aspects: Sequence[str]) -> Picture:
+def aspect_space(series: RunSeries, aspects: Sequence[str]) -> Picture:
     """The first aspect against each other one. The front is that of all of them together."""
     across, *others = [aspect for aspect in TITLES if aspect in aspects]
     others = others or ["contacts" if across == "duration" else "duration"]
@@ -97,7 +97,7 @@ def drivers_by_run(drivers: Array, numbers: Array, length: float, colours: Seque
     return picture_of(figure, "Whose demonstration drove each part of each run")
 
 
-def reputations(standings: Sequence[Standing], runs: int, colours: Mapping[str, str]) -> Picture:
+def reputations(standings: Sequence[Contribution], runs: int, colours: Mapping[str, str]) -> Picture:
     figure = new_figure(3.0)
     axes = figure.subplots()
     top = max([1.2 * START, *(verdict.reputation for each in standings for verdict in each.changes)])
@@ -120,7 +120,7 @@ def reputations(standings: Sequence[Standing], runs: int, colours: Mapping[str, 
     return picture_of(figure, "Each teacher's reputation after each run")
 
 
-def _dots(series: Series, size: float = 28) -> dict[str, Any]:
+def _dots(series: RunSeries, size: float = 28) -> dict[str, Any]:
     crowded = len(series.runs) > CROWDED
     return {"s": size / 4 if crowded else size, "rasterized": crowded}
 

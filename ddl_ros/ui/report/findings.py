@@ -17,7 +17,7 @@ from ddl_ros.policy.route_alignment import ROUTE_GAP
 from ddl_ros.robot.kinematics import travelled
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report.places import Places
-from ddl_ros.ui.report.runs import Series, series_of
+from ddl_ros.ui.report.runs import RunSeries, series_of
 from ddl_ros.ui.report.sketch import Path, path_beside, path_of
 from ddl_ros.ui.report.spots import Spot, disagreements, needs
 
@@ -27,7 +27,7 @@ RECENT = 10  # runs that show what still goes wrong
 
 
 @dataclass(frozen=True)
-class Standing:
+class Contribution:
     """One teacher's part in the knowledge."""
 
     name: str
@@ -53,7 +53,7 @@ class RouteFindings:
     reference: Path
     """The demonstration from which the plan is drawn."""
     paths: dict[str, Path]
-    series: Series | None
+    series: RunSeries | None
     """The runs on this route, of the robot and environment that drove it last."""
     disagreements: list[Spot]
     needs: list[Spot]
@@ -62,8 +62,8 @@ class RouteFindings:
 @dataclass(frozen=True)
 class Findings:
     knowledge: Knowledge
-    standings: list[Standing]
-    series: list[Series]
+    standings: list[Contribution]
+    series: list[RunSeries]
     routes: list[RouteFindings]
     routes_left_out: int
 
@@ -126,7 +126,7 @@ def _route_findings(
     number: int,
     places: Places,
     demos: dict[str, Demonstration],
-    series: Sequence[Series],
+    series: Sequence[RunSeries],
     heard: set[str],
 ) -> RouteFindings:
     progress, (first, *others) = knowledge.pairs.progress, _drawn(knowledge, places)
@@ -155,13 +155,13 @@ def _route_findings(
     )
 
 
-def _standings(knowledge: Knowledge, latest: Sequence[Run]) -> list[Standing]:
+def _standings(knowledge: Knowledge, latest: Sequence[Run]) -> list[Contribution]:
     history, metres = knowledge.history, _metres(knowledge.history, latest)
     changes: dict[str, list[Verdict]] = {name: [] for name in history.teachers}
     for verdict in knowledge.verdicts:
         changes[verdict.teacher] += [verdict] * bool(verdict.change)
     return [
-        Standing(
+        Contribution(
             name := teacher["name"],
             teacher["demonstrations"],
             sum(critique.teacher == name for critique in history.critiques),

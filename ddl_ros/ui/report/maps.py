@@ -21,7 +21,7 @@ MARGIN = 1.2  # m that are always shown around the route
 SEEN = 4  # returns in a pixel from which it is drawn as a wall; passers-by leave fewer
 
 
-class Plan:
+class FloorPlan:
     """The walls of one route, on which its pictures are drawn."""
 
     def __init__(self, route: RouteFindings) -> None:

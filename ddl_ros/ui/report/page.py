@@ -15,7 +15,7 @@ from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report import charts
 from ddl_ros.ui.report.drawing import STYLE, Picture
 from ddl_ros.ui.report.findings import RouteFindings, findings_of
-from ddl_ros.ui.report.maps import Plan
+from ddl_ros.ui.report.maps import FloorPlan
 from ddl_ros.ui.report.summary import runs_named, summary_of
 from ddl_ros.words import counted, listed
 
@@ -61,7 +61,7 @@ def page_of(file: KnowledgeFile) -> str:
 
 
 def _pictures(route: RouteFindings, colours: dict[str, str]) -> dict[str, Any]:
-    plan, places, palette = Plan(route), route.places, [*colours.values()]
+    plan, places, palette = FloorPlan(route), route.places, [*colours.values()]
     ends: list[Picture] = []
     by_run, drivers = None, []
     if series := route.series:

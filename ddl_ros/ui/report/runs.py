@@ -16,7 +16,7 @@ SAMPLE = 5  # runs that stand for the beginning, and for the present
 
 
 @dataclass(frozen=True)
-class Series:
+class RunSeries:
     """The runs of one robot in one environment, on one route. No others are ever compared with them."""
 
     robot: str
@@ -30,14 +30,14 @@ class Series:
     values: dict[str, Array]
     """Of every aspect."""
 
-    def __getitem__(self, part: slice) -> Series:
+    def __getitem__(self, part: slice) -> RunSeries:
         values = {aspect: column[part] for aspect, column in self.values.items()}
         return replace(
             self, runs=self.runs[part], numbers=self.numbers[part], reached=self.reached[part], values=values
         )
 
     @property
-    def ends(self) -> list[Series]:
+    def ends(self) -> list[RunSeries]:
         """The first runs and as many of the latest, with none in both; or else the only run."""
         count = min(SAMPLE, len(self.runs) // 2)
         return [self[:count], self[-count:]] if count else [self]
@@ -62,7 +62,7 @@ class Series:
         return front
 
 
-def series_of(history: History, among: Sequence[Run], route: int = 1) -> list[Series]:
+def series_of(history: History, among: Sequence[Run], route: int = 1) -> list[RunSeries]:
     """The most recently driven first. Runs that were set aside, or that a fault ended, are left out."""
     groups: dict[tuple[str, str], list[int]] = {}
     for run in among:
@@ -75,7 +75,7 @@ def series_of(history: History, among: Sequence[Run], route: int = 1) -> list[Se
         outcomes = [outcomes_of(run) for run in runs]
         values = {aspect: np.array([getattr(each, aspect) for each in outcomes]) for aspect in ASPECTS}
         reached = np.array([each.reached_goal for each in outcomes])
-        series.append(Series(robot, environment, route, runs, np.array(numbers), reached, values))
+        series.append(RunSeries(robot, environment, route, runs, np.array(numbers), reached, values))
     return sorted(series, key=lambda each: -each.numbers[-1])
 
 

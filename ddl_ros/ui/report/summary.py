@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ddl_ros.ui.report.findings import Findings
-from ddl_ros.ui.report.runs import Series
+from ddl_ros.ui.report.runs import RunSeries
 from ddl_ros.words import counted, listed
 
 
@@ -32,13 +32,13 @@ def summary_of(findings: Findings) -> list[str]:
     return sentences
 
 
-def runs_named(series: Series) -> str:
+def runs_named(series: RunSeries) -> str:
     first, last = series.numbers[[0, -1]]
     return f"run {first}" if first == last else f"runs {first} to {last}"
 
 
-def _progress(series: Series) -> str:
-    def told(part: Series) -> str:
+def _progress(series: RunSeries) -> str:
+    def told(part: RunSeries) -> str:
         time = "" if (duration := part.mean("duration")) is None else f", and a trip took {duration:.0f} s"
         return f"{part.clean.sum()} of {counted(len(part.runs), 'run')} reached the goal without a bump{time}"
 

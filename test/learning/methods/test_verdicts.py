@@ -163,7 +163,7 @@ def test_setting_aside_afterwards_gives_what_setting_aside_at_once_would_have(se
     chosen = rng.choice([entry for entry in record if isinstance(entry, Run) == (subject == "run")])
     aside = SetAside(subject=subject, name=chosen.teacher if subject == "teacher" else chosen.id)
 
-    def folded(at):
+    def replayed(at):
         knowledge = taught(demonstration("ana", 1.0), Enrolment(teacher="ben"))
         for entry in [*record[:at], aside, *record[at:]]:
             knowledge.apply(entry)
@@ -172,7 +172,7 @@ def test_setting_aside_afterwards_gives_what_setting_aside_at_once_would_have(se
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(opinion, "UNDOABLE", undoable)
         patch.setattr(judge, "MEMORY", 4)
-        late, early = folded(len(record)), folded(record.index(chosen) + 1 if subject != "teacher" else 0)
+        late, early = replayed(len(record)), replayed(record.index(chosen) + 1 if subject != "teacher" else 0)
 
     assert late.verdicts == early.verdicts
     assert np.array_equal(late.adjustments, early.adjustments)

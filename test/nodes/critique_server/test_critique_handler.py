@@ -1,4 +1,4 @@
-"""The desk and its binding, against the real fold. Time is in seconds."""
+"""The desk and its binding, against the real replay. Time is in seconds."""
 
 import math
 

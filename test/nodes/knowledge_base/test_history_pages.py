@@ -45,7 +45,7 @@ def test_a_panel_gets_the_whole_history_once_and_then_only_the_news(knowledge):
     assert [run.duration for run in logbook.runs.values()] == [9, 2]
     assert [each.teacher for each in logbook.demonstrations.values()] == ["ana", "ben"]
     assert logbook.critiques[1].comment == "<b>slow</b>"
-    assert logbook.critiques[1].answer.startswith("critique 1 by ana met run 1")
+    assert logbook.critiques[1].answer.startswith("critique 1 by ana is about run 1")
     assert logbook.reputations()["ana"] == {2: knowledge.reputations["ana"]}
     assert [page.rows for page in reader.catch_up(knowledge)] == ["[]"]
 

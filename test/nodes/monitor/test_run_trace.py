@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from ddl_ros.nodes.monitor.run_trace import MOST_POINTS, Trail
+from ddl_ros.nodes.monitor.run_trace import MOST_POINTS, RunTrace
 
 
 def at(*pose):
@@ -8,7 +8,7 @@ def at(*pose):
 
 
 def test_a_long_run_keeps_its_whole_length_in_a_bounded_number_of_points():
-    trail = Trail()
+    trail = RunTrace()
     for step in range(20_000):
         trail.follow(at(step / 10, 0, 0), False)
     assert len(trail.steps) <= MOST_POINTS
@@ -16,7 +16,7 @@ def test_a_long_run_keeps_its_whole_length_in_a_bounded_number_of_points():
 
 
 def test_a_scrape_is_one_contact_and_without_odometry_there_is_no_trail():
-    trail = Trail()
+    trail = RunTrace()
     for x, touching in enumerate([False, True, True, False, True]):
         trail.follow(at(x, 0, 0), touching)
     trail.follow(at(), False)

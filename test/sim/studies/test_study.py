@@ -43,7 +43,7 @@ def test_the_command_prints_every_methods_figures(file, capsys):
     assert methods["only:calm"]["share"]["calm"] == pytest.approx(1)
     assert len(methods["default"]["learning_curve"]) == 2
     assert result["teachers"]["calm"]["demonstration_s"] == pytest.approx(7, abs=1.5)
-    assert result["teachers"]["spoiler"]["silenced_share"] == 0
+    assert set(result["teachers"]) == {"bold", "calm", "spoiler"}
     assert f"{methods['only:calm']['duration_s']:.1f}" in capsys.readouterr().out
 
 

@@ -73,7 +73,7 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
 
     ana.turn_to()
     ana.pick(panel.critiques, rows=3, row=2)
-    ana.reads(f"Critique 1 by {ANA} met run 1 from")
+    ana.reads(f"Critique 1 by {ANA} is about run 1 from")
     ana.pick(panel.critiques, rows=3)
     ana.click(panel.critiques.undo)
     ana.reads("Yet to vote on run 1: ben.")

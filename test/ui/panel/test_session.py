@@ -162,7 +162,7 @@ def test_a_participant_is_locked_in_and_told_of_no_author_reputation_weight_or_o
     session.pick_teacher("ben")
     assert (session.teacher, situation.standings) == ("ana", [Standing("ana")])
     session.critique(-1)
-    desk.asked[-1][-1](True, "critique 7 by ana met run 1, with weight 1.70: 40 pairs less trusted")
+    desk.asked[-1][-1](True, "critique 7 by ana is about run 1, with weight 1.70: 40 pairs less trusted")
     assert session.notice.text == "Your critique of all of run 1 is recorded."
     session.set_aside("critique", 7, restore=False)
     desk.asked[-1][-1](True, "critique 7 is retracted; that changed 40 pairs")
