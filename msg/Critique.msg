@@ -28,3 +28,6 @@ string comment
 
 # Made by the sender, so that sending the same critique twice is harmless. May be empty.
 string id
+
+# Where it was given, such as "phone", "panel" or "command". Left empty, it becomes "topic" or "service".
+string origin

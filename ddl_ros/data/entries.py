@@ -185,6 +185,8 @@ class Critique(Entry):
     """When the teacher reacted, while watching. It stands for what happened just before."""
     advice: str = ""
     comment: str = ""
+    origin: str = ""
+    """Where it was given: phone, panel, command, takeover, topic or service. Empty if that is not known."""
 
     def __post_init__(self) -> None:
         self._set("teacher", teacher_name(self.teacher))
