@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from large_files import large_file, session_record
 from studies import print_table
 
-from ddl_ros.bags import mcap_format as exported
+from ddl_ros.bags import mcap_format
 
 SIZES = {
     "10 000 pairs": (10_000, 0),
@@ -53,7 +53,7 @@ def seconds(command: str, file: Path, clock) -> float | None:
         return None
     with TemporaryDirectory() as folder:
         if command.startswith("import"):
-            exported.write(dataclasses.replace(session_record()[0], id="new"), Path(folder, "bag"))
+            mcap_format.write(dataclasses.replace(session_record()[0], id="new"), Path(folder, "bag"))
         copy = file if command in QUICK else shutil.copy(file, folder)
         os.sync()
         words, began = [sys.executable, "-m", "ddl_ros.ui", *command.split(), "--knowledge", copy], clock()

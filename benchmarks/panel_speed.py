@@ -23,7 +23,8 @@ from ddl_ros.data.entries import Critique
 from ddl_ros.data.settings import Settings
 from ddl_ros.msg import Reputation, Reputations, Status
 from ddl_ros.nodes.knowledge_base.history_service import HistoryService
-from ddl_ros.ros.blocking_client import LATCHED, Client
+from ddl_ros.ros.blocking_client import Client
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.runtime.replays import MOST_TICKS
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.panel.widgets.panel import Panel

@@ -15,7 +15,7 @@ from sensor_msgs.msg import LaserScan
 from ddl_ros.action import Execute
 from ddl_ros.data.entries import Demonstration
 from ddl_ros.perception.view import BIN
-from ddl_ros.ros.graph_and_clock import spin_for
+from ddl_ros.ros.clock import spin_for
 
 PERIOD, BEAMS = 0.025, 1080
 UNHEEDED = {"guard.unfamiliar": 10.0, "run.stuck_after": 600.0, "run.time_limit": 600.0}

@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 from watched_executor import SCRIPT, digest
 
 from ddl_ros.action import Execute
-from ddl_ros.data import entries as record
+from ddl_ros.data import entries
 from ddl_ros.msg import Critique
 from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
 
@@ -123,13 +123,13 @@ class Lab:
 
         graph.wait_for(is_delivered, "every acknowledged demonstration and run to be in the file")
         self.require_intact()
-        said = Counter(critique.comment for critique in stored(self.path, record.Critique))
-        shown = Counter(demo.commands.max() for demo in stored(self.path, record.Demonstration))
+        said = Counter(critique.comment for critique in stored(self.path, entries.Critique))
+        shown = Counter(demo.commands.max() for demo in stored(self.path, entries.Demonstration))
         assert set(said.values()) | set(shown.values()) == {1}
 
         def agree():
             """With a replay of the whole record from nothing."""
-            truth = digest(taught(*stored(self.path, record.Entry)).policy())
+            truth = digest(taught(*stored(self.path, entries.Entry)).policy())
             names = [f"{desk.prefix}test/digest" for desk in desks]
             return all(graph.call(Trigger, name, Trigger.Request()).message == truth for name in names)
 

@@ -81,7 +81,7 @@ class Relay(Node):
             converted, publisher = gz_type(), self.gazebo.advertise(gz_topic_name, gz_type)
             self.create_subscription(ros_type, ros_topic_name, pass_on, 10)
 
-    def last_act(self):
+    def on_shutdown(self):
         for topic in self.gazebo.subscribed_topics():
             self.gazebo.unsubscribe(topic)
 

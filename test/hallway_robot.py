@@ -17,7 +17,7 @@ from ddl_ros.action import Execute
 from ddl_ros.data.settings import Settings
 from ddl_ros.msg import RunState
 from ddl_ros.perception.view import BIN
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 PERIOD = 0.1

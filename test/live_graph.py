@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from ddl_ros.ros.blocking_client import Client
-from ddl_ros.ros.graph_and_clock import spin_for
+from ddl_ros.ros.clock import spin_for
 from ddl_ros.runtime.processes.node_command import NodeProcess
 
 PATIENCE = 60  # s; only a failing test waits this long

@@ -29,7 +29,7 @@ class WatchedExecutor(PolicyExecutor):
         self.create_service(Trigger, "test/digest", self._on_digest)
 
     def _on_digest(self, _, response):
-        return Trigger.Response(message=digest(self._follower.policy) if self._follower.policy else "")
+        return Trigger.Response(message=digest(self._policy_sync.policy) if self._policy_sync.policy else "")
 
 
 if __name__ == "__main__":

@@ -78,8 +78,8 @@ class BagPlayer:
             try:
                 if take := takers.get(kind):
                     take(time + shift, connection, data)
-            except UNREADABLE as flaw:
-                self._add_unreadable(kind, time + shift, flaw)
+            except UNREADABLE as error:
+                self._add_unreadable(kind, time + shift, error)
 
     def fingerprint(self) -> str:
         """The same for the same scans and commands, in whatever file."""
@@ -131,9 +131,9 @@ class BagPlayer:
     def _add_run_state(self, arrival: float, connection: Connection, data: bytes) -> None:
         self.recording.add_run_state(arrival, is_running(connection, data))
 
-    def _add_unreadable(self, kind: str, arrival: float, flaw: Exception) -> None:
+    def _add_unreadable(self, kind: str, arrival: float, error: Exception) -> None:
         if kind == LASER_SCAN:
-            self.recording.add_malformed_scan(str(flaw) if isinstance(flaw, Refusal) else "cut short")
+            self.recording.add_malformed_scan(str(error) if isinstance(error, Refusal) else "cut short")
             return
         self._unreadable += 1
         if kind in (TWIST, TWIST_STAMPED):  # the command before it cannot be assumed to hold

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from ddl_ros.bags import mcap_format as exported
+from ddl_ros.bags import mcap_format
 from ddl_ros.bags.csv_export import write_tables
 from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.errors import Refusal
@@ -78,8 +78,8 @@ def _write_bags(file: KnowledgeFile, folder: Path, wrote_bag: Callable[[], objec
             # Kept apart, so that importing all demonstrations does not bring back what was set aside.
             kind = "set_aside" if history.demonstrations[number - 1].aside else "demonstrations"
             teacher = re.sub(r"\W+", "_", entry.teacher)[:32].strip("_")
-            exported.write(entry, folder / kind / f"{number:04}-{teacher}".rstrip("-"))
+            mcap_format.write(entry, folder / kind / f"{number:04}-{teacher}".rstrip("-"))
             wrote_bag()
         elif isinstance(entry, Run):
-            exported.write(entry, folder / "runs" / f"{number:04}-run")
+            mcap_format.write(entry, folder / "runs" / f"{number:04}-run")
             wrote_bag()

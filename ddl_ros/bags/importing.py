@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ddl_ros.bags import mcap_format as exported
+from ddl_ros.bags import mcap_format
 from ddl_ros.bags.bag import Bag
 from ddl_ros.bags.bag_player import TWIST, BagPlayer
 from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
@@ -53,8 +53,8 @@ def read_demonstration(
     bag: Bag, options: ImportOptions, progress: Progress = lambda done, total: None
 ) -> tuple[Demonstration, Summary]:
     """Pair a bag's scans and commands. The ID follows from the messages, whatever file they are in."""
-    if exported.LABEL in bag.topics:
-        return exported.read(bag, options.teacher)
+    if mcap_format.LABEL in bag.topics:
+        return mcap_format.read(bag, options.teacher)
     if not options.teacher:
         raise Refusal("say whose driving this is, with --teacher")
     scans, command, odometry = _choose_topics(bag, options)

@@ -15,7 +15,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.runtime.processes.launch_roster import RollCall
 from ddl_ros.runtime.processes.node_command import ENDING_SIGNALS, REFUSED, RESTART_DELAY
 
-GRACE = 10.0  # s that a node gets for its last act
+SHUTDOWN_TIMEOUT = 10.0  # s that a node gets to shut down
 LOG_FORMAT = "[{severity}] [{name}] {message}"
 
 
@@ -78,7 +78,7 @@ class Launched:
         self._roll_call.close()
         for process in self._processes.values():
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(GRACE)
+                process.wait(SHUTDOWN_TIMEOUT)
             process.kill()
         for number, handler in self._handlers.items():
             signal.signal(number, handler)

@@ -49,7 +49,7 @@ class Recording:
         self._commands, self._odometry, self._run_states = _Log(), _Log(), _Log()
         self._odometer = Odometer(robot)
         self._now = -math.inf
-        self._malformed, self._flaw, self._spikes = 0, "", 0
+        self._malformed, self._error, self._spikes = 0, "", 0
 
     def __len__(self) -> int:
         """The number of well-formed scans so far."""
@@ -63,9 +63,9 @@ class Recording:
             self._scan_clocks.extend((arrival, stamp))
             self._commands.opened = self._odometry.opened = -math.inf
 
-    def add_malformed_scan(self, flaw: str) -> None:
+    def add_malformed_scan(self, error: str) -> None:
         """Count a scan that could not be read."""
-        self._malformed, self._flaw = self._malformed + 1, self._flaw or flaw
+        self._malformed, self._error = self._malformed + 1, self._error or error
 
     def add_command(self, arrival: float, command: Twist2D, stamp: float = 0.0) -> None:
         """Take a teacher's command. One that was in force before the recording began goes in first."""
@@ -161,7 +161,7 @@ class Recording:
             "the command was not finite": ~np.isfinite(every.commands).all(axis=1),
             "no command since a gap": orphaned & ~pairing.obeyed(every.commands, every.velocities),
         }
-        dropped, keep = {f"malformed ({self._flaw})": self._malformed}, np.ones(len(every), bool)
+        dropped, keep = {f"malformed ({self._error})": self._malformed}, np.ones(len(every), bool)
         for reason, faulty in faults.items():
             dropped[reason], keep = int((keep & faulty).sum()), keep & ~faulty
         return every[keep], dropped
@@ -175,9 +175,9 @@ class Recording:
 
     def _require_scans(self) -> None:
         if not len(self):
-            raise Refusal(f"every scan was malformed: {self._flaw}" if self._flaw else "no scan arrived")
+            raise Refusal(f"every scan was malformed: {self._error}" if self._error else "no scan arrived")
         if self._malformed > 9 * len(self):
-            raise Refusal(f"nearly every scan was malformed: {self._flaw}")
+            raise Refusal(f"nearly every scan was malformed: {self._error}")
 
     def _require_a_change_of_view(self, odometry: Series, orders: Series) -> None:
         """Odometry that never moves is either out of order or right, and the scans tell which."""

@@ -16,8 +16,8 @@ from ddl_ros.robot.odometry import STALE
 GAP = 1.0  # s of silence that make a gap, for lidars of 3 Hz and more
 ANSWER_WINDOW = 0.95  # of a scan period; a later command was sent with the next scan
 STILL = np.array([0.02, 0.02, 0.05])  # m/s and rad/s that odometry shows at rest
-REACTION = 1.0  # s in which a base answers a command
-HANDOVER = 0.25  # s by which the policy's first command can precede the news of its run
+BASE_RESPONSE_TIME = 1.0  # s in which a base answers a command
+RUN_NEWS_DELAY = 0.25  # s by which the policy's first command can precede the news of its run
 REST = 0.25  # s for which a base must stand to have stopped
 PLATEAU = 1.0  # s for which a base must lag behind its command, at one speed, to be at its limit
 
@@ -95,7 +95,7 @@ def across_gap(times: Array, sent: Array, heard: Array, gap: float) -> Array:
 def during_runs(times: Array, run_states: Series) -> Array:
     """Whether the executor was driving at each time, by its heartbeat of (running,) rows."""
     running = run_states.rows[:, 0] > 0
-    starts = run_states.times[running] - HANDOVER
+    starts = run_states.times[running] - RUN_NEWS_DELAY
     ends = np.minimum(np.append(run_states.times[1:], np.inf), run_states.times + GAP)[running]
     during: Array = times <= np.append(-np.inf, ends)[np.searchsorted(starts, times, side="right")]
     return during
@@ -136,7 +136,7 @@ def stopped_by_itself(times: Array, sent: Array, commands: Array, velocities: Ar
         moving = np.flatnonzero((known & ~resting)[first:last])
         start = first + (moving[-1] + 1 if len(moving) else 0)
         start += np.argmax(resting[start : last + 1])
-        if times[last] - times[start] >= (REST if len(moving) else REACTION):
+        if times[last] - times[start] >= (REST if len(moving) else BASE_RESPONSE_TIME):
             stopped[start : last + 1] = True
     return stopped
 

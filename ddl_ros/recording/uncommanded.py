@@ -7,11 +7,11 @@ import dataclasses
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.recording.pairing import REACTION, STILL, Candidates, at_rest
+from ddl_ros.recording.pairing import BASE_RESPONSE_TIME, STILL, Candidates, at_rest
 from ddl_ros.robot.kinematics import rates, travelled
 
 LEAST_DISTANCE = 0.05  # m of route; less is a wobble
-KEPT_UP = 0.7  # share of its speed that a coasting base has lost within `REACTION`
+KEPT_UP = 0.7  # share of its speed that a coasting base has lost within `BASE_RESPONSE_TIME`
 SLIP = 0.2  # share of the speed that can show as sideways motion on a base that has none
 
 
@@ -44,9 +44,9 @@ def _driven(scans: Candidates) -> Array:
     for start, end in np.flatnonzero(np.diff(unasked, prepend=False, append=False)).reshape(-1, 2):
         span = slice(start, end)
         speeds = rates(scans.velocities[span])
-        lately = slice(np.searchsorted(times, times[start] - REACTION), start)
+        lately = slice(np.searchsorted(times, times[start] - BASE_RESPONSE_TIME), start)
         set_off = start > 0 and resting[start - 1] and not asked[lately].any()
-        kept_up = (speeds[times[span] > times[start] + REACTION] > KEPT_UP * speeds[0]).any()
+        kept_up = (speeds[times[span] > times[start] + BASE_RESPONSE_TIME] > KEPT_UP * speeds[0]).any()
         went = travelled(times[span], scans.velocities[span] * (1, 1, by_remote))[-1] >= LEAST_DISTANCE
         driven[span] = went and (set_off or kept_up)
     return driven

@@ -8,7 +8,7 @@ import uuid
 from rclpy.node import Node
 from std_msgs.msg import Empty
 
-from ddl_ros.ros.graph_and_clock import publishers, subscribers
+from ddl_ros.ros.graph import publishers, subscribers
 from ddl_ros.runtime.endpoint_hosts import is_here
 from ddl_ros.runtime.settings.topic_settings import Topics
 from ddl_ros.runtime.topic_matching import STAMPED, TWIST, Endpoint, bases_among

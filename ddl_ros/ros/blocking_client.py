@@ -10,23 +10,24 @@ from typing import Any, TypeVar
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from ddl_ros.errors import Refusal
 from ddl_ros.ros.dds_profile import choose_transport
+from ddl_ros.ros.qos import LATCHED
 
 T = TypeVar("T")
 C = TypeVar("C", bound="Client")
 
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-PATIENCE = 10.0  # s; discovery alone can take 3
+CLIENT_TIMEOUT = 10.0  # s; discovery alone can take 3
 
 
 class Client:
     """Blocking calls on a context of its own. Ctrl-C raises KeyboardInterrupt and leaves it usable."""
 
-    def __init__(self, namespace: str = "", patience: float = PATIENCE, domain: int | None = None) -> None:
+    def __init__(
+        self, namespace: str = "", patience: float = CLIENT_TIMEOUT, domain: int | None = None
+    ) -> None:
         self.patience = patience
         self.transport = choose_transport()
         self.context = rclpy.Context()

@@ -22,7 +22,7 @@ KILTED = 9  # rclpy's major version in the first release with Fast DDS 3
 class Transport(NamedTuple):
     """Whether the settings for Wi-Fi apply, and if not, why."""
 
-    flaw: bool
+    error: bool
     """Whether the user has something to mend."""
     words: str
 

@@ -7,7 +7,7 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.task import Future
 
-from ddl_ros.ros.graph_and_clock import wall_timer
+from ddl_ros.ros.clock import wall_timer
 
 
 class Reply:

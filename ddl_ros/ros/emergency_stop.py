@@ -9,14 +9,14 @@ from collections.abc import Callable
 
 from rclpy.node import Node
 
-from ddl_ros.ros.cmd_vel import CommandTopics
-from ddl_ros.ros.graph_and_clock import wall_timer
+from ddl_ros.ros.clock import wall_timer
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
 from ddl_ros.runtime.robot_notes import DRIVERS, RobotNotes
 from ddl_ros.runtime.settings.topic_settings import Topics
+from ddl_ros.runtime.timeouts import DISCOVERY_TIME
 
-PERIOD = 0.05  # s between zeros
+ZERO_PERIOD = 0.05  # s between zeros
 REPEATS = 0.5  # s of zeros for each new listener, since a new publisher's first messages can be lost
-DISCOVERY = 3.5  # s after the first listener in which others may still turn up
 
 
 class Halt:
@@ -28,7 +28,7 @@ class Halt:
         self._commands, self._on_done = commands, on_done
         self._known: object = None
         self._found, self._changed = math.inf, -math.inf
-        self._timer = wall_timer(node, PERIOD, self._repeat)
+        self._timer = wall_timer(node, ZERO_PERIOD, self._repeat)
 
     @property
     def has_sent(self) -> bool:
@@ -41,12 +41,12 @@ class Halt:
 
     def _repeat(self) -> None:
         commands, now = self._commands, time.monotonic()
-        commands.survey()
+        commands.refresh_graph()
         if commands.has_base and (known := commands.audience()) != self._known:
             self._known, self._found, self._changed = known, min(self._found, now), now
         if now <= self._changed + REPEATS:
             commands.stop()
-        elif now > self._found + DISCOVERY:
+        elif now > self._found + DISCOVERY_TIME:
             self.cancel()
             self._on_done()
 

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 
 from ddl_ros.msg import Presence, RunState
-from ddl_ros.ros.graph_and_clock import wall_timer
+from ddl_ros.ros.clock import wall_timer
 
 ECHOES, ECHO_PERIOD = 2, 0.03  # times that an answer is repeated unless a heartbeat comes first; s
 STARTER = "ddl run"

@@ -10,11 +10,11 @@ from ddl_ros.data.entries import Entry
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
 from ddl_ros.msg import Status
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.graph_and_clock import spin_for, wall_timer
+from ddl_ros.ros.clock import spin_for, wall_timer
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.delivery.chunking import chunk
-from ddl_ros.runtime.delivery.pending_entries import Held, Letter, Letters, OnDone
+from ddl_ros.runtime.delivery.pending_entries import Held, OnDone, PendingEntries, PendingEntry
 from ddl_ros.runtime.delivery.spool import Spool, sender_folder
 from ddl_ros.runtime.delivery.target_file import Destination
 from ddl_ros.runtime.settings.node_settings import NodeSettings
@@ -24,7 +24,7 @@ from ddl_ros.store.erasures import Forgotten
 
 RETRY_PERIOD = 2.0  # s between attempts with entries that met a full disk
 RETRY_RATE = 10**6  # bytes a second that such attempts may take on average; large entries wait longer
-LONGEST_WAIT = 30.0  # s
+LONGEST_RETRY_PERIOD = 30.0  # s
 
 
 class Outbox:
@@ -44,16 +44,16 @@ class Outbox:
         self._requests = Requests(node, AppendEntry, settings.knowledge_name("ddl/append"), self._on_response)
         folder = sender_folder(node.get_fully_qualified_name(), settings) if spooled else None
         self.destination = Destination(settings, folder)
-        self._letters = Letters(self.destination, Spool(folder) if folder else None)
-        self._letters.collect(self.log)
-        self._travelling: Letter | None = None
+        self._entries = PendingEntries(self.destination, Spool(folder) if folder else None)
+        self._entries.collect(self.log)
+        self._travelling: PendingEntry | None = None
         self._retry = wall_timer(node, RETRY_PERIOD, self._try_again, running=False)
         node.create_subscription(Status, settings.knowledge_name("ddl/status"), self.hear, LATCHED)
 
     @property
     def pending(self) -> int:
         """How many entries have had no last answer, apart from those that wait for another file."""
-        return len(self._letters.due)
+        return len(self._entries.due)
 
     @property
     def reachable(self) -> bool:
@@ -63,45 +63,49 @@ class Outbox:
         self,
         entry: Entry,
         on_done: OnDone | None = None,
-        addressee: str = "",
+        target_file: str = "",
         on_safe: Callable[[], None] | None = None,
     ) -> bool:
         """`on_done` gets the receipt once the entry is in the knowledge file, or else the refusal.
 
-        Before either, it may get one `Held`. Only the file with the identity `addressee` takes the entry;
+        Before either, it may get one `Held`. Only the file with the identity `target_file` takes the entry;
         by default that is the `destination`. Returns whether the entry is on this machine's disk now.
         `on_safe` is called as soon as the caller need keep no copy.
         """
-        addressee = addressee or self.destination.addressee
-        self._letters.all.append(letter := Letter(encode(entry), on_done or self.log, addressee, on_safe))
+        target_file = target_file or self.destination.target_file
+        self._entries.all.append(
+            pending := PendingEntry(encode(entry), on_done or self.log, target_file, on_safe)
+        )
         self._deliver()
-        self._letters.keep(letter)  # while it travels
-        if letter.flaw:
-            self._node.get_logger().warning(f"An entry is only in memory until there is room: {letter.flaw}.")
+        self._entries.keep(pending)  # while it travels
+        if pending.error:
+            self._node.get_logger().warning(
+                f"An entry is only in memory until there is room: {pending.error}."
+            )
             self._try_later()
-        self._letters.hold_those_for_other_files()
-        return bool(letter.file)
+        self._entries.hold_those_for_other_files()
+        return bool(pending.file)
 
     def hear(self, status: Status) -> None:
         """Take note of which file knowledge_base has. The outbox listens for this itself."""
         if self.destination.hear(status.identity, status.file):
-            self._letters.collect(self.log)
-            self._letters.hold_those_for_other_files()
+            self._entries.collect(self.log)
+            self._entries.hold_those_for_other_files()
             self._on_file()
             self._deliver()
 
     def flush(self, timeout: float) -> None:
-        """Spin the node until all is delivered or the time is up. For a last act, not for a callback."""
+        """Spin the node until all is delivered or the time is up. For `on_shutdown`, not for a callback."""
         self._try_again()
         spin_for(self._node, timeout, until=lambda: not (self.pending and self.reachable))
         self._keep_all()
-        lost = self._letters.only_in_memory
-        if left := len(self._letters.all) - len(lost):
+        lost = self._entries.only_in_memory
+        if left := len(self._entries.all) - len(lost):
             self._node.get_logger().warning(f"Entries left to deliver at the next start: {left}.")
         if lost:
             self._node.get_logger().error(
                 f"Entries that were only in memory, and are lost in whole or in part: {len(lost)} "
-                f"({lost[-1].flaw})."
+                f"({lost[-1].error})."
             )
 
     def log(self, result: Receipt | Refusal) -> None:
@@ -115,8 +119,8 @@ class Outbox:
 
     def _try_later(self) -> None:
         if self._retry.is_canceled():
-            largest = max((len(letter.data) for letter in self._letters.due), default=0)
-            wait = min(max(RETRY_PERIOD, largest / RETRY_RATE), LONGEST_WAIT)
+            largest = max((len(pending.data) for pending in self._entries.due), default=0)
+            wait = min(max(RETRY_PERIOD, largest / RETRY_RATE), LONGEST_RETRY_PERIOD)
             self._retry.timer_period_ns = round(1e9 * wait)
             self._retry.reset()
 
@@ -126,33 +130,33 @@ class Outbox:
         self._deliver()
 
     def _keep_all(self) -> None:
-        for letter in self._letters.only_in_memory:
-            self._letters.keep(letter)
-            if not letter.file:
+        for pending in self._entries.only_in_memory:
+            self._entries.keep(pending)
+            if not pending.file:
                 self._try_later()
 
     def _deliver(self) -> None:
-        letter = None if self._travelling else self._letters.next()
-        if letter and not self._travelling:  # an answer on the way here may have sent another
-            self._send(letter, 0)
+        pending = None if self._travelling else self._entries.next()
+        if pending and not self._travelling:  # an answer on the way here may have sent another
+            self._send(pending, 0)
 
-    def _send(self, letter: Letter, offset: int) -> None:
-        self._travelling = letter
-        request = AppendEntry.Request(transfer=letter.transfer, addressee=letter.addressee)
-        request.size, request.offset, request.data = len(letter.data), offset, chunk(letter.data, offset)
+    def _send(self, pending: PendingEntry, offset: int) -> None:
+        self._travelling = pending
+        request = AppendEntry.Request(transfer=pending.transfer, addressee=pending.target_file)
+        request.size, request.offset, request.data = len(pending.data), offset, chunk(pending.data, offset)
         self._requests.send(request)
 
     def _on_response(self, response: AppendEntry.Response) -> None:
-        letter = self._travelling
-        assert letter
+        pending = self._travelling
+        assert pending
         if not (response.receipt or response.refusal):
-            self._send(letter, response.received)
+            self._send(pending, response.received)
             return
         self._travelling, result = None, _result(response)
         if not response.temporary:
-            self._letters.settle(letter, result)
-        elif letter in (due := self._letters.due):
-            self._letters.hold([each for each in due if each.addressee == letter.addressee], str(result))
+            self._entries.settle(pending, result)
+        elif pending in (due := self._entries.due):
+            self._entries.hold([each for each in due if each.target_file == pending.target_file], str(result))
             self._try_later()
             return
         self._deliver()

@@ -19,7 +19,7 @@ from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.schema import parse
 from ddl_ros.srv import FetchChanges
 
-PATIENCE = 600.0  # s; setting something aside goes through the whole history again
+APPEND_TIMEOUT = 600.0  # s; setting something aside goes through the whole history again
 
 
 class RemoteWriter:
@@ -32,7 +32,7 @@ class RemoteWriter:
         results: list[Receipt | Refusal] = []
         self._client.wait_for(lambda: self.outbox.reachable, self._client.missing("ddl/append"))
         self.outbox.send(entry, results.append)
-        self._client.wait_for(lambda: results or not self.outbox.reachable, "knowledge_base", PATIENCE)
+        self._client.wait_for(lambda: results or not self.outbox.reachable, "knowledge_base", APPEND_TIMEOUT)
         if not results:
             raise Refusal("knowledge_base went away before it answered; `ddl status` shows what it had taken")
         if isinstance(results[0], Refusal):

@@ -8,9 +8,9 @@ from typing import Any
 
 from rclpy.node import Node
 
-from ddl_ros.ros.graph_and_clock import wall_timer
+from ddl_ros.ros.clock import wall_timer
 
-CHECK_PERIOD = 0.1  # s
+POLL_PERIOD = 0.1  # s
 FIRST_WAIT, LONGEST_WAIT = 1.0, 8.0  # s for an answer; the wait doubles while none comes
 
 
@@ -20,7 +20,7 @@ class Requests:
     def __init__(self, node: Node, kind: Any, name: str, on_response: Callable[[Any], None]) -> None:
         self._service = node.create_client(kind, name)
         self._on_response = on_response
-        self._timer = wall_timer(node, CHECK_PERIOD, self._repeat, running=False)
+        self._timer = wall_timer(node, POLL_PERIOD, self._repeat, running=False)
         self._request: Any = None
         self._futures: list[Any] = []
         self._due, self._wait = 0.0, FIRST_WAIT

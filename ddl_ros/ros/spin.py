@@ -1,4 +1,4 @@
-"""Runs one node as a process, and gives it a last act however the process is ended."""
+"""Runs one node as a process, and shuts it down in order however the process is ended."""
 
 from __future__ import annotations
 
@@ -19,15 +19,15 @@ from ddl_ros.ros.executor import Dispatcher
 from ddl_ros.runtime.processes.launch_roster import Attendance, end_with_launcher, launch_folder
 from ddl_ros.runtime.processes.node_command import CRASHED, REFUSED
 from ddl_ros.runtime.processes.signals import Signals
+from ddl_ros.runtime.timeouts import RESEND_TIME
 
-DELIVERY_TIME = 0.1  # s for DDS to resend what a last act published
 TEARDOWN_TIME = 8  # s
 
 
 def run_node(make_node: Callable[[], Node]) -> None:
     """Make the node and spin it until a signal or an exception, then exit the process.
 
-    If the node has a method `last_act()`, that runs while it can still publish and be spun.
+    If the node has a method `on_shutdown()`, that runs while it can still publish and be spun.
     If it has `before_suspension()`, that runs before Ctrl-Z takes effect.
     """
     signals = Signals()
@@ -67,15 +67,15 @@ def _spin(node: Node, signals: Signals) -> None:
             if signals.suspending and not signals.ending:
                 if hasattr(node, "before_suspension"):
                     node.before_suspension()
-                    time.sleep(DELIVERY_TIME)
+                    time.sleep(RESEND_TIME)
                 signals.suspend()
     finally:
         attendance.leave()
         signals.wake = lambda: None
         try:
-            if hasattr(node, "last_act"):
-                node.last_act()
-                time.sleep(DELIVERY_TIME)
+            if hasattr(node, "on_shutdown"):
+                node.on_shutdown()
+                time.sleep(RESEND_TIME)
         finally:
             # Left to the garbage collector, it and its guard condition would each destroy the same handle.
             executor.shutdown()

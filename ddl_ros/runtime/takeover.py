@@ -7,11 +7,11 @@ from typing import Any
 
 from ddl_ros.robot.kinematics import Twist2D
 
-HANDOVER = 1.0  # s after a takeover in which a command of ours may still turn up
+LATE_COMMAND_WINDOW = 1.0  # s after a takeover in which a command of ours may still turn up
 LEAST_REACTION = 0.5  # s; a quicker takeover comes from a teleop that was left sending
 LONGEST_REST = 3.0  # s of standing that end a correction
 LONGEST_CORRECTION = 20.0  # s; a teacher who drives on is more likely fetching the robot than correcting it
-STREAM_GAP = 1.2  # s between the zeros of a teleop that streams them, at most
+IDLE_ZERO_GAP = 1.2  # s between the zeros of a teleop that streams them, at most
 STREAM_ZEROS, STREAM_TIME = 3, 0.5  # it takes this many zeros, over this many seconds, to make a stream
 
 
@@ -32,7 +32,7 @@ class Handover:
     def __init__(self, command: Twist2D, wall: float) -> None:
         self.command = command
         """The teacher's latest."""
-        self._until = wall + HANDOVER
+        self._until = wall + LATE_COMMAND_WINDOW
 
     def must_repeat(self, own: Twist2D, wall: float) -> bool:
         return own != self.command and wall < self._until
@@ -51,7 +51,7 @@ class IdleZeros:
 
     def are_recent(self, wall: float) -> bool:
         """Whether the teleop's last word was a zero, so lately that more may follow."""
-        return wall - self._last < STREAM_GAP
+        return wall - self._last < IDLE_ZERO_GAP
 
     def are_streaming(self, wall: float) -> bool:
         lasting = self._count >= STREAM_ZEROS and self._last - self._first >= STREAM_TIME

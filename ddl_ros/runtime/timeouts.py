@@ -7,16 +7,18 @@ import statistics
 from collections import deque
 from typing import NamedTuple
 
+from ddl_ros.runtime.rate_monitor import BURST, RateMonitor
 from ddl_ros.runtime.settings.topic_settings import Timeouts
 
+DISCOVERY_TIME = 3.5  # s in which all of the graph turns up, since each part announces itself every 3
+ABSENCE_TIMEOUT = 4.0  # s of listening before a user is told that something is missing
+RESEND_TIME = 0.1  # s for DDS to resend the last messages of a process that is ending
 PAUSED_FACTOR = (
     10  # a silence counts after this many limits of wall time, even if simulated time stands still
 )
 STALE_PERIODS = 1.9  # it takes two checks to believe it, so the zero goes out after 2 to 2.5 periods
 LONGEST_CHECK = 0.05  # s between checks, which are also the heartbeat
-UNKNOWN_PERIOD = 0.2  # s, of the slowest common lidars
 IN_STEP = 0.3  # s; stamps this near the clock are taken to come from the same clock
-BURST = 0.015  # s; scans closer together than this were held up, and came in a bunch
 HUNG = "the executor was held up for longer than the watchdog allows"
 
 
@@ -69,18 +71,17 @@ class ClockWatch:
         return "the clock is paused" if now.robot else "use_sim_time is set, but nothing has come on /clock"
 
 
-class ScanRhythm:
-    """How often scans arrive, and how old their stamps are when they do."""
+class ScanRhythm(RateMonitor):
+    """How often scans arrive in the robot's time, and how old their stamps are when they do."""
 
     def __init__(self) -> None:
+        super().__init__(memory=15)
         self.last: Instant | None = None
         self._first = math.inf
-        self._intervals: deque[float] = deque(maxlen=15)
         self._ages: deque[float] = deque(maxlen=15)
 
-    def heard(self, now: Instant, age: float) -> None:
-        if self.last and now.robot > self.last.robot:
-            self._intervals.append(now.robot - self.last.robot)
+    def scanned(self, now: Instant, age: float) -> None:
+        self.heard(now.robot)
         self.last, self._first = now, min(self._first, now.wall)
         self._ages.append(age)
 
@@ -89,27 +90,6 @@ class ScanRhythm:
         """One bunch of scans shows no rhythm."""
         spread = self.last is not None and self.last.wall - self._first > 4 * BURST
         return len(self._ages) >= (3 if spread else 15)
-
-    @property
-    def is_bunched(self) -> bool:
-        """Whether scans come in twos or more, as they do over Wi-Fi."""
-        close = sum(interval < BURST for interval in self._intervals)
-        return close > len(self._intervals) / 6 and max(self._intervals) > 4 * BURST
-
-    @property
-    def period(self) -> float:
-        """The lidar's own."""
-        if self.is_bunched:
-            return statistics.fmean(self._intervals)
-        return statistics.median_high(self._intervals) if self._intervals else UNKNOWN_PERIOD
-
-    @property
-    def wait(self) -> float:
-        """How long it is from one scan to the next, when none is missing."""
-        if self.is_bunched:
-            return max(self._intervals)
-        # A bunch that is read at one go shows only as a long interval. One or two of those are losses.
-        return max([self.period, *sorted(self._intervals)[-3:-2]])
 
     @property
     def check_period(self) -> float:

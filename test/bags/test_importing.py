@@ -7,7 +7,7 @@ from bag_files import Framed, Link, Raw, Twist, assert_same_pairs, drive, room, 
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import BIN, Scan
 from ddl_ros.robot.model import Mount, Robot
-from ddl_ros.ros.cmd_vel_echo_filter import MARK
+from ddl_ros.ros.topics.cmd_vel_echo_filter import MARK
 
 BACKWARDS = [Link("base_link", "laser", quaternion=(0, 0, 1, 0))]
 ACKERMANN = (0.0, "/drive", Raw("ackermann_msgs/msg/AckermannDriveStamped", bytes(40)))

@@ -5,7 +5,7 @@ from hallway import demonstration, reported, taught
 from hallway import drive as drive_hallway
 from rosbags.highlevel import AnyReader
 
-from ddl_ros.bags import mcap_format as exported
+from ddl_ros.bags import mcap_format
 from ddl_ros.data.entries import Demonstration
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import Coverage
@@ -26,19 +26,19 @@ def test_an_exported_demonstration_comes_back_as_it_was(tmp_path, read):
         corrects="a run",
         environment="builtin",
     )
-    exported.write(original, tmp_path / "bag")
+    mcap_format.write(original, tmp_path / "bag")
     back = read(tmp_path / "bag", teacher="")
     assert_same_pairs(back, original)
     np.testing.assert_array_equal(back.goal_bearings, original.goal_bearings)
-    assert [getattr(back, name) for name in exported.DETAILS] == [
-        getattr(original, n) for n in exported.DETAILS
+    assert [getattr(back, name) for name in mcap_format.DETAILS] == [
+        getattr(original, n) for n in mcap_format.DETAILS
     ]
     assert read(tmp_path / "bag", teacher="Ben").teacher == "ben"
 
 
 def test_any_reader_finds_standard_messages_with_their_definitions(tmp_path):
     original = demonstration("ana", 1.0, end=1.0)
-    exported.write(original, tmp_path / "bag")
+    mcap_format.write(original, tmp_path / "bag")
     with AnyReader([tmp_path / "bag" / "bag.mcap"]) as reader:
         messages = [(c.topic, reader.deserialize(data, c.msgtype)) for c, _, data in reader.messages()]
     scans = [message for topic, message in messages if topic == "/scan"]
@@ -49,19 +49,19 @@ def test_any_reader_finds_standard_messages_with_their_definitions(tmp_path):
 
 def test_an_export_of_an_imported_bag_is_the_same_recording(tmp_path, read):
     imported = read(write_bag(tmp_path / "first", drive(odometry=False)))
-    exported.write(imported, tmp_path / "second")
+    mcap_format.write(imported, tmp_path / "second")
     assert_same_pairs(read(tmp_path / "second"), imported)
 
 
 def test_an_exported_run_is_not_taken_for_a_demonstration(tmp_path, read):
     run, _ = drive_hallway(taught(demonstration("ana", 1.0, end=3.0)))
-    exported.write(run, tmp_path / "run")
+    mcap_format.write(run, tmp_path / "run")
     with pytest.raises(Refusal, match="the policy's own driving"):
         read(tmp_path / "run")
 
 
 def test_a_run_that_was_stored_without_scans_still_has_its_commands(tmp_path):
-    exported.write(reported([0, 1, 2]), tmp_path / "run")
+    mcap_format.write(reported([0, 1, 2]), tmp_path / "run")
     with AnyReader([tmp_path / "run"]) as reader:
         assert {topic: info.msgcount for topic, info in reader.topics.items()} == {
             "/ddl/export": 1,

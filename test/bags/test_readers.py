@@ -72,7 +72,7 @@ def test_messages_left_in_a_write_ahead_log_are_read(tmp_path, read, clean):
     with closing(sqlite3.connect(file)) as database:
         database.executescript(
             "CREATE TABLE late AS SELECT * FROM messages WHERE id > 9; DELETE FROM messages WHERE id > 9;"
-            "PRAGMA journal_mode = WAL; INSERT INTO messages SELECT * FROM late"
+            "PRAGMA log_mode = WAL; INSERT INTO messages SELECT * FROM late"
         )
         killed = shutil.copytree(file.parent, tmp_path / "killed")
     assert_same_pairs(read(killed), clean)

@@ -21,9 +21,9 @@ from visualization_msgs.msg import MarkerArray
 
 from ddl_ros.action import Execute
 from ddl_ros.bringup.plan import NODES
-from ddl_ros.data import entries as record
+from ddl_ros.data import entries
 from ddl_ros.msg import RecorderState
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.srv import AppendEntry, FetchHistory, StartDemo, StopDemo
 from ddl_ros.store.codec import encode
 
@@ -93,7 +93,7 @@ def odd_entries(draw, entry):
     data = encode(entry)
     end = 4 + int.from_bytes(data[:4], "little")
     header = json.loads(data[4:end])
-    header["of"]["id"] = record.new_id()
+    header["of"]["id"] = entries.new_id()
     odd = st.sampled_from([None, True, 7, -1, [], [1], {"of": {}}, *WORDS, *NUMBERS])
     header["of"][draw(st.sampled_from(sorted(header["of"])))] = draw(odd)
     text = json.dumps(header, ensure_ascii=False).encode()
@@ -193,8 +193,8 @@ def test_every_node_outlives_any_input_whether_driving_or_recording(graph, tmp_p
     monkeypatch.setenv("ROS_PYTHON_CHECK_FIELDS", "1")  # as Humble always does
     shown = demonstration("ana", 0.25)
     run = drive(taught(shown), time_limit=2)[0]
-    entries = [shown, run, record.Critique(teacher="ana", run=run.id, score=-1, advice="left")]
-    session = Session(graph, path := knowledge_file(tmp_path, *entries))
+    kept = [shown, run, entries.Critique(teacher="ana", run=run.id, score=-1, advice="left")]
+    session = Session(graph, path := knowledge_file(tmp_path, *kept))
     inputs = inputs_of(graph, session.nodes)
     assert {"/scan", "/clock", "/ddl/critique", "/ddl/replay", "/ddl/execute/_action/send_goal"} <= set(
         inputs
@@ -209,11 +209,11 @@ def test_every_node_outlives_any_input_whether_driving_or_recording(graph, tmp_p
                 graph.pause(0.002)
             session.require_alive(name)
 
-    entries[0] = demonstration("ana", 1.0, end=1)
-    entries += [record.Enrolment(teacher="ben"), record.SetAside(subject="critique", name="1")]
-    for entry in entries:
+    kept[0] = demonstration("ana", 1.0, end=1)
+    kept += [entries.Enrolment(teacher="ben"), entries.SetAside(subject="critique", name="1")]
+    for entry in kept:
         for request in examples(odd_entries(entry)):
             graph.call(AppendEntry, "ddl/append", request)
     graph.call(FetchHistory, "ddl/history", FetchHistory.Request())
     session.require_alive("odd entries")
-    assert all(isinstance(each.reason, str) for each in stored(path, record.Run))
+    assert all(isinstance(each.reason, str) for each in stored(path, entries.Run))

@@ -8,7 +8,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from hallway import demonstration
 from hallway_robot import PERIOD, HallwayRobot, command, knowledge_file
 
-from ddl_ros.ros.graph_and_clock import seconds
+from ddl_ros.ros.clock import seconds
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 
 from ddl_ros import msg
 from ddl_ros.data.entries import Critique, Demonstration, Run
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.runtime.processes.node_command import NodeProcess
 from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
 from ddl_ros.ui.cli import main

@@ -7,7 +7,7 @@ import pytest
 
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import Scan
-from ddl_ros.recording import demonstration_builder as recording_module
+from ddl_ros.recording import demonstration_builder
 from ddl_ros.recording.demonstration_builder import Recording
 from ddl_ros.robot.model import Mount, Robot
 
@@ -154,7 +154,7 @@ def test_scans_that_come_while_the_clock_is_paused_are_dropped():
 
 
 def test_a_full_recording_closes_and_keeps_what_it_has(monkeypatch):
-    monkeypatch.setattr(recording_module, "MAX_TICKS", 10)
+    monkeypatch.setattr(demonstration_builder, "MAX_TICKS", 10)
     found, summary = pairs(scans(0, 2), commands((0, GO)))
     assert found == held(0, 1, GO)
     assert "at most 10 scans" in str(summary)
@@ -299,7 +299,7 @@ def test_a_gyro_that_turns_while_the_robot_is_lifted_gives_no_commands():
 def test_coasting_after_a_stop_is_no_driving():
     coasting = odometry(0, 5, lambda time: (min(1.0, max(0.0, 1 - (time - 2) / 1.5)), 0.0, 0.0))
     assert pairs(scans(0, 5), commands((0, (1, 0, 0)), (2, STOP)), coasting)[0] == held(0, 2, (1, 0, 0))
-    with pytest.raises(recording_module.NoCommands):
+    with pytest.raises(demonstration_builder.NoCommands):
         pairs(scans(2, 5), commands((2, STOP)), coasting)
 
 

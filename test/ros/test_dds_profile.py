@@ -56,7 +56,7 @@ def test_the_settings_for_wifi_apply_beside_an_empty_profile(users_profile, text
     transport = choose_transport()
     assert properties() == {"fastdds.max_message_size": "1400"}
     assert loaded().findtext(".//{*}data_writer//{*}nanosec") == "100000000"
-    assert not transport.flaw
+    assert not transport.error
     assert users_profile.read_text() == text
 
 
@@ -75,8 +75,8 @@ def test_what_a_profile_sets_itself_is_kept_also_in_a_child_process(users_profil
 
 def test_a_profile_that_is_broken_or_cannot_be_copied_is_left_to_fast_dds_and_named(users_profile):
     users_profile.write_text("<profiles>")
-    flaw, words = choose_transport()
-    assert flaw
+    error, words = choose_transport()
+    assert error
     assert f"do not apply, as {users_profile} cannot be read (no element found: line 1" in words
     users_profile.write_text(PROFILE.format(""))
     os.environ["ROS_HOME"] = str(users_profile)
@@ -85,7 +85,7 @@ def test_a_profile_that_is_broken_or_cannot_be_copied_is_left_to_fast_dds_and_na
 
 
 def test_a_profile_that_is_not_there_is_named(users_profile):
-    flaw, words = choose_transport()
-    assert flaw
+    error, words = choose_transport()
+    assert error
     assert f"{users_profile}, which is not there" in words
     assert properties() == {"fastdds.max_message_size": "1400"}

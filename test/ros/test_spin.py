@@ -21,7 +21,7 @@ class Talker(Node):
     def divide(self, message):
         self.words.publish(String(data=str(1 / int(message.data))))
 
-    def last_act(self):
+    def on_shutdown(self):
         self.words.publish(String(data="goodbye"))
 
 run_node(Talker)
@@ -29,7 +29,7 @@ run_node(Talker)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, "an exception"])
-def test_the_last_act_is_heard_however_the_node_ends(graph, ending):
+def test_what_is_published_on_shutdown_is_heard_however_the_node_ends(graph, ending):
     talker, heard = graph.spawn([sys.executable, "-c", NODE]), graph.listen(String, "words")
     divisor = graph.publisher(String, "divisor")
     graph.wait_for(lambda: divisor.publish(String(data="1")) or heard, "a first word")
@@ -37,7 +37,7 @@ def test_the_last_act_is_heard_however_the_node_ends(graph, ending):
         divisor.publish(String(data="0"))
     else:
         talker.send_signal(ending)
-    graph.wait_for(lambda: heard[-1].data == "goodbye", "the last act")
+    graph.wait_for(lambda: heard[-1].data == "goodbye", "the goodbye")
     if ending != "an exception":
         graph.wait_for(
             lambda: talker.send_signal(ending) or talker.poll() is not None, "it to shrug off more"

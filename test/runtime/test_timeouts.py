@@ -16,7 +16,7 @@ def first(check, start, step=0.025, clock=at):
 def watch_of(period=0.1, age=0.0, supervised=False):
     rhythm = ScanRhythm()
     for tick in range(-10, 1):
-        rhythm.heard(at(tick * period), age)
+        rhythm.scanned(at(tick * period), age)
     return RunWatch(Timeouts(), rhythm, supervised, at(0)), rhythm
 
 
@@ -96,7 +96,7 @@ def test_bunched_scans_keep_the_lidars_period_and_only_a_missing_bunch_holds_the
     rhythm, ends = ScanRhythm(), np.cumsum(bunches * 8)
     for end, size in zip(ends, bunches * 8, strict=True):
         for index in range(size):
-            rhythm.heard(at(0.1 * (end - ends[-1]) + 0.004 * (index + 1 - size)), 0.0)
+            rhythm.scanned(at(0.1 * (end - ends[-1]) + 0.004 * (index + 1 - size)), 0.0)
     assert rhythm.period == pytest.approx(0.1, abs=0.02)
     watch = RunWatch(Timeouts(), rhythm, False, at(0))
     assert 0.05 < first(watch.must_hold, 0) - 0.1 * max(bunches) < 0.2
@@ -105,7 +105,7 @@ def test_bunched_scans_keep_the_lidars_period_and_only_a_missing_bunch_holds_the
 def test_one_bunch_shows_no_rhythm():
     rhythm = ScanRhythm()
     for time in (0, 0.004, 0.008):
-        rhythm.heard(at(time), 0.0)
+        rhythm.scanned(at(time), 0.0)
     assert not rhythm.is_known
 
 
@@ -125,5 +125,5 @@ def test_a_run_does_not_move_before_its_watchdog_and_whoever_asked_for_it_have_a
 def test_bunches_that_are_read_at_one_go_hold_the_robot_no_sooner():
     rhythm = ScanRhythm()
     for time in np.cumsum([0.1, 0.1, 0.3] * 5) - 2.5:
-        rhythm.heard(at(time), 0.0)
+        rhythm.scanned(at(time), 0.0)
     assert 0.35 < first(RunWatch(Timeouts(), rhythm, False, at(0)).must_hold, 0) < 0.5

@@ -10,7 +10,7 @@ from ddl_ros.data.entries import FORGOTTEN, Critique, Enrolment, Erased, SetAsid
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.knowledge_base.append import take_in
 from ddl_ros.robot.model import Robot
-from ddl_ros.runtime.delivery.recording_log import Journal
+from ddl_ros.runtime.delivery.recording_log import RecordingLog
 from ddl_ros.runtime.delivery.spool import Spool, sender_folder
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.store import rewriting
@@ -126,7 +126,7 @@ def test_what_the_nodes_still_owe_this_file_is_erased_too_and_nothing_else(path,
     for folder in (ours, others):
         for teacher in ("zelda", "ben"):
             Spool(folder).keep(encode(demonstration(teacher, 2.0, source="zelda_and_ben")))
-            journal = Journal.begin(folder, Robot(), teacher)
+            journal = RecordingLog.begin(folder, Robot(), teacher)
             journal.sync()
         (folder / "partial").write_bytes(encode(demonstration("zelda", 2.0))[:2000])
     untouched = all_bytes(others)
@@ -172,7 +172,7 @@ def test_a_private_file_stays_private(path):
 
 
 def crashed_recording(teacher, **settings):
-    journal = Journal.begin(
+    journal = RecordingLog.begin(
         sender_folder("/robot1/demo_recorder", NodeSettings(**settings)), Robot(), teacher
     )
     journal.sync()
@@ -196,7 +196,7 @@ def test_someone_who_is_only_in_a_crashed_recording_can_be_forgotten(path, has_f
 
 
 def test_a_recording_is_not_taken_for_a_teachers_because_their_name_is_in_its_bytes(path):
-    journal = Journal.begin(
+    journal = RecordingLog.begin(
         sender_folder("/demo_recorder", NodeSettings(knowledge=str(path))), Robot(), "ben"
     )
     journal.sync()

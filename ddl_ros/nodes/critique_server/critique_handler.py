@@ -9,12 +9,13 @@ from typing import Protocol
 from ddl_ros.data.entries import MAX_NAME, Critique, Entry
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
-from ddl_ros.runtime.critique_binding import KnownRun, RateLimit, Runs, Stream, Streams, Submission, bind
+from ddl_ros.nodes.critique_server.binding import KnownRun, RateLimit, Runs, Stream, Streams, bind
 from ddl_ros.runtime.delivery.pending_entries import Held, OnDone
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.store.identity import answers_to
 
 MOST_WAITING = 1000  # critiques that knowledge_base has yet to take
-PATIENCE = 20  # later runs, after which a critique's own is no longer expected to be reported
+RUNS_AWAITED = 20  # later runs, after which a critique's own is no longer expected to be reported
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,21 @@ class Answer:
 OnAnswer = Callable[[Answer], None]
 
 
-class Courier(Protocol):
+class EntrySender(Protocol):
     """What is needed of an `Outbox`."""
 
     @property
     def pending(self) -> int: ...
 
-    def send(self, entry: Entry, on_done: OnDone, addressee: str) -> object: ...
+    def send(self, entry: Entry, on_done: OnDone, target_file: str) -> object: ...
 
 
 class CritiqueDesk:
     """`publish` gets every answer."""
 
-    def __init__(self, courier: Courier, publish: OnAnswer, rate: float) -> None:
+    def __init__(self, sender: EntrySender, publish: OnAnswer, rate: float) -> None:
         self.runs = Runs()
-        self._courier, self._publish = courier, publish
+        self._sender, self._publish = sender, publish
         self._streams, self._limit = Streams(), RateLimit(rate)
         self._waiting: dict[str, tuple[Critique, int]] = {}
         self._file = ""
@@ -70,7 +71,7 @@ class CritiqueDesk:
                 answer(_repeated(stream.critique, stream.run))
                 return
             critique = bind(submission, run if run.id == stream.run.id else stream.run, time)
-            if self._courier.pending >= MOST_WAITING:
+            if self._sender.pending >= MOST_WAITING:
                 raise Refusal(f"{MOST_WAITING} critiques are already waiting for knowledge_base")
             self._limit.admit(critique.teacher, time)
         except Refusal as refusal:
@@ -93,7 +94,7 @@ class CritiqueDesk:
                 self._ask_again(critique)  # the news of its run overtook this receipt
 
         stream.critique = critique
-        self._courier.send(critique, on_done, self._elsewhere.get(critique.run, self._file))
+        self._sender.send(critique, on_done, self._elsewhere.get(critique.run, self._file))
 
     def file_served(self, identity: str) -> None:
         """knowledge_base has the file with this identity. A critique goes to the file that its run is for."""
@@ -114,7 +115,7 @@ class CritiqueDesk:
         self.runs.recorded = run
         for critique, number in list(self._waiting.values()):
             self._ask_again(critique)
-            if run and run.number > number + PATIENCE:
+            if run and run.number > number + RUNS_AWAITED:
                 self._waiting.pop(critique.id, None)
 
     def _ask_again(self, critique: Critique) -> None:
@@ -125,7 +126,7 @@ class CritiqueDesk:
                 del self._waiting[critique.id]
                 self._publish(_accepted(critique, result))
 
-        self._courier.send(critique, on_done, self._file)
+        self._sender.send(critique, on_done, self._file)
 
 
 def _accepted(critique: Critique, receipt: Receipt, remark: str = "") -> Answer:

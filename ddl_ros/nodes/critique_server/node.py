@@ -11,13 +11,14 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from ddl_ros.msg import Critique, CritiqueAnswer, RunState, Status
+from ddl_ros.nodes.critique_server.binding import KnownRun
 from ddl_ros.nodes.critique_server.critique_handler import Answer, CritiqueDesk
-from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.deferred_reply import Reply
 from ddl_ros.ros.outbox import Outbox
 from ddl_ros.ros.parameters import declare_settings
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.spin import run_node
-from ddl_ros.runtime.critique_binding import KnownRun, Submission
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.srv import SubmitCritique
 
 BURST = QoSProfile(depth=1000)  # many people, or a script, may speak at once
@@ -36,7 +37,7 @@ class CritiqueServer(Node):
         self.create_subscription(Status, settings.knowledge_name("ddl/status"), self._on_status, LATCHED)
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         self._outbox.flush(0.5)
 
     def _on_status(self, status: Status) -> None:

@@ -18,26 +18,27 @@ from ddl_ros.perception.view import Scan
 from ddl_ros.recording.demonstration_builder import NoCommands
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.se2 import Pose2D
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.cmd_vel import CommandTopics
+from ddl_ros.ros.clock import instant, wall_timer
 from ddl_ros.ros.deferred_reply import Reply
-from ddl_ros.ros.graph_and_clock import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.ros.graph import GRAPH_PERIOD
 from ddl_ros.ros.heartbeat import Supervisor
 from ddl_ros.ros.outbox import Outbox
 from ddl_ros.ros.parameters import declare_settings
-from ddl_ros.ros.sensors import LidarTopic, OdometryTopic
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.spin import run_node
-from ddl_ros.runtime.delivery.recording_log import Journal
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
+from ddl_ros.ros.topics.sensors import LidarTopic, OdometryTopic
+from ddl_ros.runtime.delivery.recording_log import RecordingLog
 from ddl_ros.runtime.delivery.spool import sender_folder
 from ddl_ros.runtime.takeover import Correction, is_correction
 from ddl_ros.runtime.timeouts import ClockWatch
 from ddl_ros.srv import StartDemo, StopDemo
 
-CHECK_PERIOD = 0.25  # s
+SYNC_PERIOD = 0.25  # s
 BACKLOG = 100  # scans that can wait while the disk or the processor is busy
 RECENT = 1.0  # s for which a run's heartbeat, or a command from before the recording, still stands
-FIRST_SCAN = 3.0  # s that a start waits for the lidar, as discovery can take that long
-RECEIPT = 5.0  # s that a stop waits for knowledge_base
+FIRST_SCAN_TIMEOUT = 3.0  # s that a start waits for the lidar, as discovery can take that long
+DEMONSTRATION_RECEIPT_TIMEOUT = 5.0  # s that a stop waits for knowledge_base
 
 
 class DemoRecorder(Node):
@@ -45,7 +46,7 @@ class DemoRecorder(Node):
         super().__init__("demo_recorder")
         self._settings = settings = declare_settings(self, "robot", "topics", "timeouts", "environment")
         self._folder = sender_folder(self.get_fully_qualified_name(), settings)
-        self._journal: Journal | None = None
+        self._log: RecordingLog | None = None
         self._correction: Correction | None = None
         self._clock_watch = ClockWatch(settings.timeouts.clock, instant(self))
         self._held: tuple[float, Twist2D] | None = None
@@ -61,8 +62,8 @@ class DemoRecorder(Node):
         self._commands = CommandTopics(self, settings.topics, sends=False, on_teleop=self._on_teleop)
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         Supervisor(self, "demo_recorder")
-        self._checks = wall_timer(self, CHECK_PERIOD, self._check, running=False)
-        wall_timer(self, SURVEY_PERIOD, self._commands.survey)
+        self._checks = wall_timer(self, SYNC_PERIOD, self._check, running=False)
+        wall_timer(self, GRAPH_PERIOD, self._commands.refresh_graph)
         self._states = self.create_publisher(RecorderState, "ddl/recording", LATCHED)
         self._states.publish(RecorderState())
         waiting = ReentrantCallbackGroup()
@@ -70,7 +71,7 @@ class DemoRecorder(Node):
         self.create_service(StopDemo, "ddl/stop_demo", self._stop, callback_group=waiting)
         self._recover()
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         self._lidar.catch_up()
         self._interrupt("the recorder was shut down")
         self._outbox.flush(1.0)
@@ -94,21 +95,21 @@ class DemoRecorder(Node):
 
     async def _stop(self, request: StopDemo.Request, response: StopDemo.Response) -> StopDemo.Response:
         self._lidar.catch_up()  # the request may have overtaken the last scans
-        journal = self._journal
+        log = self._log
         try:
-            if not journal:
+            if not log:
                 raise Refusal(f"nobody is recording. {self._last_words}".strip(". "))
-            if request.teacher and teacher_name(request.teacher) != journal.teacher:
-                raise Refusal(f"it is {journal.teacher} who is recording")
+            if request.teacher and teacher_name(request.teacher) != log.teacher:
+                raise Refusal(f"it is {log.teacher} who is recording")
         except Refusal as refusal:
             return StopDemo.Response(message=str(refusal))
         if request.discard:
-            journal.delete()
-            self._end(f"Discarded {journal.teacher}'s recording of {len(journal.recording)} scans.")
-            return StopDemo.Response(success=True, message=self._last_words, teacher=journal.teacher)
-        journal.details["ends_at_goal"] = not self._correction
-        reply = Reply(self, RECEIPT)
-        response = self._keep(journal, reply)
+            log.delete()
+            self._end(f"Discarded {log.teacher}'s recording of {len(log.recording)} scans.")
+            return StopDemo.Response(success=True, message=self._last_words, teacher=log.teacher)
+        log.details["ends_at_goal"] = not self._correction
+        reply = Reply(self, DEMONSTRATION_RECEIPT_TIMEOUT)
+        response = self._keep(log, reply)
         self._end(response.message)
         if not response.id:
             reply.set(True)
@@ -118,29 +119,31 @@ class DemoRecorder(Node):
         return response
 
     async def _hear_a_scan(self) -> bool:
-        self._awaiting_scan.append(reply := Reply(self, FIRST_SCAN))
+        self._awaiting_scan.append(reply := Reply(self, FIRST_SCAN_TIMEOUT))
         self._listen()
         heard = await reply.future
         self._awaiting_scan.remove(reply)
         return bool(heard)
 
     def _listen(self) -> None:
-        self._lidar.wanted = self._odometry.wanted = bool(self._journal or self._awaiting_scan)
+        self._lidar.wanted = self._odometry.wanted = bool(self._log or self._awaiting_scan)
 
     def _require_free(self) -> None:
-        if self._journal and not self._correction:
-            raise Refusal(f"{self._journal.teacher} is recording, and one teacher records at a time")
+        if self._log and not self._correction:
+            raise Refusal(f"{self._log.teacher} is recording, and one teacher records at a time")
         if self._run and time.monotonic() - self._run_heard < RECENT:
             raise Refusal("a run is under way; stop it first")
 
     def _begin(self, teacher: str, corrects: str = "") -> None:
         settings = self._settings
-        self._commands.survey()
+        self._commands.refresh_graph()
         destination, details = (
             self._outbox.destination,
             {"environment": settings.environment, "corrects": corrects},
         )
-        self._journal = Journal.begin(self._folder, settings.robot, teacher, destination.addressee, **details)
+        self._log = RecordingLog.begin(
+            self._folder, settings.robot, teacher, destination.target_file, **details
+        )
         self._is_addressed = bool(destination.heard)
         self._correction = Correction(self._lidar.time()) if corrects else None
         if self._held and time.monotonic() - self._held[0] < RECENT:
@@ -152,35 +155,35 @@ class DemoRecorder(Node):
         self.get_logger().info(f"Recording {teacher}'s {'correction' if corrects else 'demonstration'}.")
 
     def _on_file(self) -> None:
-        if self._journal and not self._is_addressed:
-            self._journal.readdress(self._outbox.destination.heard)
+        if self._log and not self._is_addressed:
+            self._log.readdress(self._outbox.destination.heard)
             self._is_addressed = True
         self._recover()
 
     def _recover(self) -> None:
-        for journal in Journal.left_in(self._folder, self._outbox.destination.heard):
-            words = self._keep(journal).message
+        for log in RecordingLog.left_in(self._folder, self._outbox.destination.heard):
+            words = self._keep(log).message
             self.get_logger().warning(f"Found as much as was written of an unfinished recording. {words}")
 
-    def _keep(self, journal: Journal, answered: Reply | None = None) -> StopDemo.Response:
+    def _keep(self, log: RecordingLog, answered: Reply | None = None) -> StopDemo.Response:
         """Hand the demonstration to the outbox. The response is kept up to date with what becomes of it."""
         try:
-            demonstration, summary = journal.finish()
+            demonstration, summary = log.finish()
         except Refusal as refusal:
-            journal.delete()
+            log.delete()
             hint = f" ({self._commands.silence()})" if isinstance(refusal, NoCommands) else ""
-            return StopDemo.Response(message=f"Nothing was kept: {refusal}{hint}.", teacher=journal.teacher)
-        custody, response = Custody(demonstration, summary), StopDemo.Response(teacher=journal.teacher)
+            return StopDemo.Response(message=f"Nothing was kept: {refusal}{hint}.", teacher=log.teacher)
+        custody, response = Custody(demonstration, summary), StopDemo.Response(teacher=log.teacher)
 
         def on_news() -> None:
             if (before := response.message) and before != custody.words:
                 _fill(response, custody)
                 self.get_logger().info(response.message)
-                if not self._journal and self._last_words.endswith(before):
-                    self._tell(journal, self._last_words.removesuffix(before) + response.message)
+                if not self._log and self._last_words.endswith(before):
+                    self._tell(log, self._last_words.removesuffix(before) + response.message)
 
         def on_safe() -> None:
-            journal.delete()
+            log.delete()
             custody.is_on_disk = True
             on_news()
 
@@ -190,57 +193,57 @@ class DemoRecorder(Node):
             if answered:
                 answered.set(True)
 
-        self._outbox.send(demonstration, on_done, journal.addressee, on_safe)
+        self._outbox.send(demonstration, on_done, log.target_file, on_safe)
         _fill(response, custody)
         return response
 
     def _interrupt(self, reason: str) -> None:
-        if self._journal:
-            self._end(f"The recording ended, as {reason}. {self._keep(self._journal).message}")
+        if self._log:
+            self._end(f"The recording ended, as {reason}. {self._keep(self._log).message}")
 
     def _end(self, words: str) -> None:
-        assert self._journal
-        journal, self._journal, self._correction = self._journal, None, None
+        assert self._log
+        log, self._log, self._correction = self._log, None, None
         self._listen()
         self._checks.cancel()
-        self._tell(journal, words)
+        self._tell(log, words)
         self.get_logger().info(words)
 
-    def _tell(self, ended: Journal, words: str) -> None:
+    def _tell(self, ended: RecordingLog, words: str) -> None:
         self._last_words, corrects = words, ended.details.get("corrects", "")
         self._states.publish(RecorderState(teacher=ended.teacher, corrects=corrects, message=words))
 
     def _check(self) -> None:
-        assert self._journal
-        self._journal.sync()
-        if self._journal.flaw:
-            message = f"A crash would lose this recording: {self._journal.flaw}."
+        assert self._log
+        self._log.sync()
+        if self._log.error:
+            message = f"A crash would lose this recording: {self._log.error}."
             self.get_logger().warning(message, throttle_duration_sec=30)
-        reason = self._journal.recording.interrupted or self._clock_watch.trouble(instant(self))
+        reason = self._log.recording.interrupted or self._clock_watch.trouble(instant(self))
         if reason or (self._correction and (reason := self._correction.is_over(self._lidar.time()))):
             self._interrupt(reason)
 
     def _on_scan(self, scan: Scan | Refusal) -> None:
         for reply in self._awaiting_scan:
             reply.set(True)
-        if self._journal:
+        if self._log:
             try:
                 mount = self._lidar.mount() or self._settings.robot.mount
             except Refusal as refusal:
                 self._interrupt(str(refusal))
             else:
-                self._journal.add_scan(self._lidar.time(), scan, mount, self._lidar.stamp)
+                self._log.add_scan(self._lidar.time(), scan, mount, self._lidar.stamp)
 
     def _on_odometry(self, velocity: Twist2D, pose: Pose2D, stamp: float) -> None:
-        if self._journal:
-            self._journal.add_odometry(self._lidar.time(), velocity, pose, stamp)
+        if self._log:
+            self._log.add_odometry(self._lidar.time(), velocity, pose, stamp)
 
     def _on_teleop(self, command: Twist2D, marked: bool) -> None:
         if marked:
             return
         self._held = (time.monotonic(), command)
-        if self._journal:
-            self._journal.add_command(self._lidar.time(), command)
+        if self._log:
+            self._log.add_command(self._lidar.time(), command)
         if self._correction:
             self._correction.heard(command, self._lidar.time())
 
@@ -252,7 +255,7 @@ class DemoRecorder(Node):
             self._interrupt("a run began")
         elif state.id == self._run:
             self._run = ""
-            if not self._journal and is_correction(state):
+            if not self._log and is_correction(state):
                 self._begin(state.teacher, corrects=state.id)
 
 

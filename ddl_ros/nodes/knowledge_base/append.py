@@ -18,12 +18,12 @@ TYPES = {"str": str, "bool": bool, "Coverage": Coverage}
 LONGEST_TEXT = 5000
 
 
-def take_in(file: KnowledgeFile, data: bytes, addressee: str = "") -> Receipt:
+def take_in(file: KnowledgeFile, data: bytes, target_file: str = "") -> Receipt:
     """Record an encoded entry. A critique may name a recorded run by its number in place of its ID."""
     entry = decode(data, Entry)
     _require_plain(entry)
-    if addressee:
-        entry = after_erasures(entry, file.erasures[erasures_in(addressee) :])
+    if target_file:
+        entry = after_erasures(entry, file.erasures[erasures_in(target_file) :])
     if isinstance(entry, Critique):
         history = file.knowledge.history
         if entry.id in file.knowledge.state.receipts:

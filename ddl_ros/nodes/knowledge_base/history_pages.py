@@ -35,7 +35,7 @@ class Page(NamedTuple):
     rows: str
 
 
-class Chronicle:
+class HistoryPages:
     """Numbers each thing as it becomes news. The rows themselves are made when they are asked for."""
 
     def __init__(self) -> None:

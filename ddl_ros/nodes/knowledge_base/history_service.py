@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rclpy.node import Node
 
-from ddl_ros.nodes.knowledge_base.history_pages import Chronicle
+from ddl_ros.nodes.knowledge_base.history_pages import HistoryPages
 from ddl_ros.ros.spin import describe
 from ddl_ros.runtime.delivery.chunking import chunk
 from ddl_ros.runtime.replays import Replays
@@ -14,13 +14,13 @@ from ddl_ros.store.knowledge_file import KnowledgeFile
 
 class HistoryService:
     def __init__(self, node: Node, file: KnowledgeFile) -> None:
-        self._file, self._chronicle, self._replays = file, Chronicle(), Replays(file)
+        self._file, self._history_pages, self._replays = file, HistoryPages(), Replays(file)
         node.create_service(FetchHistory, "ddl/history", self._on_history)
         node.create_service(FetchReplay, "ddl/replay", self._on_replay)
 
     def _on_history(self, request: FetchHistory.Request, _: FetchHistory.Response) -> FetchHistory.Response:
         knowledge = self._file.knowledge
-        page = self._chronicle.page(knowledge, request.epoch, request.position, request.participant)
+        page = self._history_pages.page(knowledge, request.epoch, request.position, request.participant)
         return FetchHistory.Response(**page._asdict())
 
     def _on_replay(self, request: FetchReplay.Request, _: FetchReplay.Response) -> FetchReplay.Response:

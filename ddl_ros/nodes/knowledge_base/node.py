@@ -17,9 +17,9 @@ from ddl_ros.msg import Reputation, Reputations, Status
 from ddl_ros.nodes.knowledge_base.append import take_in
 from ddl_ros.nodes.knowledge_base.history_service import HistoryService
 from ddl_ros.paths import knowledge_path
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.graph_and_clock import spin_for, wall_timer
+from ddl_ros.ros.clock import spin_for, wall_timer
 from ddl_ros.ros.parameters import declare_settings
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.spin import describe, run_node
 from ddl_ros.runtime.delivery.chunking import Inbox
 from ddl_ros.runtime.delivery.writer_address import address_file, leave_address
@@ -59,7 +59,7 @@ class KnowledgeBase(Node):
         self.create_subscription(Status, "ddl/status", self._on_status, with_room_for_others)
         self.get_logger().info(in_words(path, knowledge.summary()))
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         with self._file:
             spin_for(self, LINGER)
             address_file(self._file.path).unlink(missing_ok=True)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-SILENT = 1.0  # s, or three periods if that is longer
-DISCOVERY = 4.0  # s of listening before an absence is believed
+from ddl_ros.runtime.rate_monitor import LEAST_SILENCE, RateMonitor
+from ddl_ros.runtime.timeouts import ABSENCE_TIMEOUT
+
 GOOD_ENDINGS = ("", "goal", "stopped", "takeover")
 
 
@@ -24,49 +24,33 @@ class Health(NamedTuple):
     values: Mapping[str, Any] = {}
 
 
-class Pulse:
-    """When the latest messages of a stream came, in seconds of wall time."""
+def monitor_since(now: float) -> RateMonitor:
+    return RateMonitor(now, forgets_gaps=True)
 
-    def __init__(self, now: float) -> None:
-        self._since = now
-        self._arrivals: deque[float] = deque(maxlen=30)
 
-    def heard(self, now: float) -> None:
-        if self.is_silent(now) and self.rate:  # a gap says nothing about the rate after it
-            self._arrivals.clear()
-        self._arrivals.append(now)
-
-    @property
-    def rate(self) -> float:
-        span = self._arrivals[-1] - self._arrivals[0] if self._arrivals else 0
-        return (len(self._arrivals) - 1) / span if span else 0.0
-
-    def silence(self, now: float) -> float:
-        return now - (self._arrivals[-1] if self._arrivals else self._since)
-
-    def is_silent(self, now: float) -> bool:
-        return not self._arrivals or self.silence(now) > max(SILENT, 3 / self.rate if self.rate else 0)
-
-    def is_awaited(self, now: float) -> bool:
-        return not self._arrivals and self.silence(now) < DISCOVERY
+def is_awaited(stream: RateMonitor, now: float) -> bool:
+    """Whether it is too early to call a stream missing."""
+    return not stream.has_heard and stream.silence(now) < ABSENCE_TIMEOUT
 
 
 AWAITED = Health(Level.STALE, "listening")
 
 
-def sensor_health(pulse: Pulse, now: float, topic: str, if_silent: Level, why: Callable[[], str]) -> Health:
-    if pulse.is_awaited(now):
+def sensor_health(
+    stream: RateMonitor, now: float, topic: str, if_silent: Level, why: Callable[[], str]
+) -> Health:
+    if is_awaited(stream, now):
         return AWAITED
-    rate = 0.0 if pulse.is_silent(now) else pulse.rate
-    values = {"topic": topic, "rate (Hz)": f"{rate:.1f}", "silence (s)": f"{pulse.silence(now):.2f}"}
-    if pulse.is_silent(now):
-        return Health(if_silent, f"silent for {pulse.silence(now):.0f} s: {why()}", values)
+    rate = 0.0 if stream.is_silent(now) else stream.rate
+    values = {"topic": topic, "rate (Hz)": f"{rate:.1f}", "silence (s)": f"{stream.silence(now):.2f}"}
+    if stream.is_silent(now):
+        return Health(if_silent, f"silent for {stream.silence(now):.0f} s: {why()}", values)
     return Health(Level.OK, f"{rate:.1f} Hz", values)
 
 
-def bumper_health(topic: str, flaw: str) -> Health:
-    if flaw:
-        return Health(Level.WARN, flaw)
+def bumper_health(topic: str, error: str) -> Health:
+    if error:
+        return Health(Level.WARN, error)
     return Health(Level.OK, f"on {topic}" if topic else "none, so contacts are estimated from the scans")
 
 
@@ -76,7 +60,7 @@ def knowledge_health(contents: Mapping[str, Any]) -> Health:
     return Health(Level.OK, f"{contents['pairs']} pairs", contents)
 
 
-def run_health(run: Any, heartbeat: Pulse, now: float) -> Health:
+def run_health(run: Any, heartbeat: RateMonitor, now: float) -> Health:
     """`run` is the latest `RunState`, or None where policy_executor is missing."""
     if run is None:
         return Health(Level.ERROR, "policy_executor is not running")
@@ -87,7 +71,7 @@ def run_health(run: Any, heartbeat: Pulse, now: float) -> Health:
         "driven by": run.driven_by,
         "ending": run.ending,
     }
-    if run.running and heartbeat.silence(now) > SILENT:
+    if run.running and heartbeat.silence(now) > LEAST_SILENCE:
         return Health(Level.ERROR, "policy_executor has fallen silent during a run", values)
     if run.running:
         return Health(Level.OK, "running", values)

@@ -9,7 +9,8 @@ from visualization_msgs.msg import MarkerArray
 from ddl_ros.nodes.monitor.markers import markers_of
 from ddl_ros.nodes.monitor.subscriptions import Watch
 from ddl_ros.perception.footprint import Footprint
-from ddl_ros.ros.graph_and_clock import SURVEY_PERIOD, wall_timer
+from ddl_ros.ros.clock import wall_timer
+from ddl_ros.ros.graph import GRAPH_PERIOD
 from ddl_ros.ros.parameters import declare_settings
 from ddl_ros.ros.spin import run_node
 from ddl_ros.runtime.processes.child_process import end_child, start_child
@@ -29,18 +30,18 @@ class Monitor(Node):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._markers = self.create_publisher(MarkerArray, "ddl/markers", 1)
         self._drawing = wall_timer(self, DRAWING_PERIOD, self._draw, running=False)
-        wall_timer(self, SURVEY_PERIOD, self._survey)
+        wall_timer(self, GRAPH_PERIOD, self._refresh_graph)
         self._rviz = start_child(rviz_command(settings, self.get_namespace())) if settings.rviz else None
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         if self._rviz:
             end_child(self._rviz)
 
-    def _survey(self) -> None:
+    def _refresh_graph(self) -> None:
         diagnosed, drawn = self._diagnostics.get_subscription_count(), self._markers.get_subscription_count()
         if diagnosed or drawn:
             self._watch = self._watch or Watch(self, self._settings)
-            self._watch.survey()
+            self._watch.refresh_graph()
         elif self._watch:
             self._watch = None
             for subscription in list(self.subscriptions):

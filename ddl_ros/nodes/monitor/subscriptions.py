@@ -15,15 +15,16 @@ from std_msgs.msg import Empty
 from ddl_ros.colours import teacher_colours
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import Reputations, RunState, Status
-from ddl_ros.nodes.monitor import diagnostics as health
-from ddl_ros.nodes.monitor.diagnostics import Health, Level, Pulse
+from ddl_ros.nodes.monitor import diagnostics
+from ddl_ros.nodes.monitor.diagnostics import Health, Level, is_awaited, monitor_since
 from ddl_ros.nodes.monitor.run_trace import RunTrace
 from ddl_ros.paths import knowledge_path
 from ddl_ros.robot.topic_roles import ODOMETRY, SCAN, listed
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.graph_and_clock import published_topics
-from ddl_ros.ros.sensors import BumperTopic, sensor_qos
-from ddl_ros.ros.tf_odometry import TfTopic
+from ddl_ros.ros.graph import published_topics
+from ddl_ros.ros.qos import LATCHED, sensor_qos
+from ddl_ros.ros.topics.sensors import BumperTopic
+from ddl_ros.ros.topics.tf_odometry import TfTopic
+from ddl_ros.runtime.rate_monitor import RateMonitor
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.runtime.status_text import STATUS_FIELDS
 from ddl_ros.runtime.topic_matching import silence_of
@@ -37,10 +38,10 @@ class Watch:
         self.colours: dict[str, str] = {}
         self.frames = ("odom", "base_link")
         self.bumper = BumperTopic(node, topics, time.monotonic)
-        self._odometry, self._heartbeat, self._statuses = (Pulse(time.monotonic()) for _ in range(3))
-        self._scans = {name: Pulse(time.monotonic()) for name in listed(topics.scan)}
+        self._odometry, self._heartbeat, self._statuses = (monitor_since(time.monotonic()) for _ in range(3))
+        self._scans = {name: monitor_since(time.monotonic()) for name in listed(topics.scan)}
         self._tf, self._has_odometry = TfTopic(node, self._on_pose), False
-        self._contents = health.AWAITED
+        self._contents = diagnostics.AWAITED
         self._marked = False
 
         for name in self._scans:
@@ -56,20 +57,21 @@ class Watch:
         else:
             self._read(knowledge_path(settings.knowledge, settings.environment))
 
-    def survey(self) -> None:
-        self.bumper.survey()
+    def refresh_graph(self) -> None:
+        self.bumper.refresh_graph()
         self._tf.listen(not self._has_odometry)
 
     def health(self) -> dict[str, Health]:
         now, topics = time.monotonic(), self._settings.topics
         lidars = [
-            self._sensor(pulse, name, SCAN.types, "scan", Level.ERROR) for name, pulse in self._scans.items()
+            self._sensor(stream, name, SCAN.types, "scan", Level.ERROR)
+            for name, stream in self._scans.items()
         ]
         odom = self._tf.name if self._tf.link and not self._has_odometry else topics.odom
         return {
             "lidar": next((lidar for lidar in lidars if lidar.level == Level.ERROR), lidars[0]),
             "odometry": self._sensor(self._odometry, odom, ODOMETRY.types, "odom", Level.WARN),
-            "bumper": health.bumper_health(self.bumper.found, self.bumper.flaw),
+            "bumper": diagnostics.bumper_health(self.bumper.found, self.bumper.error),
             "knowledge": self._knowledge(now),
             "run": self._run(now),
         }
@@ -80,29 +82,31 @@ class Watch:
         except Refusal as refusal:  # the executor has its own copy, and drives on
             self._contents = Health(Level.WARN, str(refusal))
             return
-        self._contents = health.knowledge_health(
+        self._contents = diagnostics.knowledge_health(
             {"file": file, **{key: summary[key] for key in STATUS_FIELDS}}
         )
         self.colours = teacher_colours(teacher["name"] for teacher in summary["teachers"])
 
-    def _sensor(self, pulse: Pulse, topic: str, types: Sequence[str], argument: str, level: Level) -> Health:
+    def _sensor(
+        self, stream: RateMonitor, topic: str, types: Sequence[str], argument: str, level: Level
+    ) -> Health:
         name = self._node.resolve_topic_name(topic)
 
         def why() -> str:
             return silence_of(name, types, argument, published_topics(self._node))
 
-        return health.sensor_health(pulse, time.monotonic(), name, level, why)
+        return diagnostics.sensor_health(stream, time.monotonic(), name, level, why)
 
     def _knowledge(self, now: float) -> Health:
-        expected = self._settings.learn and not self._statuses.is_awaited(now)
+        expected = self._settings.learn and not is_awaited(self._statuses, now)
         if expected and not self._node.count_publishers(self._settings.knowledge_name("ddl/status")):
             return Health(Level.ERROR, "knowledge_base is not running")
         return self._contents
 
     def _run(self, now: float) -> Health:
-        if self._heartbeat.is_awaited(now):
-            return health.AWAITED
-        return health.run_health(
+        if is_awaited(self._heartbeat, now):
+            return diagnostics.AWAITED
+        return diagnostics.run_health(
             self.run if self._node.count_publishers("ddl/run") else None, self._heartbeat, now
         )
 
@@ -132,7 +136,7 @@ class Watch:
 
     def _on_status(self, status: Status) -> None:
         self._statuses.heard(time.monotonic())
-        self._contents = health.knowledge_health(
+        self._contents = diagnostics.knowledge_health(
             {key: getattr(status, key) for key in ("file", *STATUS_FIELDS)}
         )
 

@@ -30,7 +30,7 @@ class PanelOpener(Node):
         command = rqt if shutil.which("rqt") else [sys.executable, "-m", "ddl_ros.ui", "panel"]
         self._window = start_child([*command, "--namespace", self.get_namespace()])
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         end_child(self._window)
 
 

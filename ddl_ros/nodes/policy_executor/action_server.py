@@ -16,12 +16,12 @@ from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import RunState
 from ddl_ros.robot.se2 import Pose2D
-from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.deferred_reply import Reply
+from ddl_ros.ros.qos import LATCHED
 
 HEARTBEAT_PERIOD = 0.04  # s, at least
 FEEDBACK_PERIOD = 0.2  # s, at least
-RECEIPT = 2.0  # s that a result waits for the run to be stored
+RUN_RECEIPT_TIMEOUT = 2.0  # s that a result waits for the run to be stored
 RESULT_KEPT = 60  # s; until then each goal is also in every status message, and rclpy would keep it for 900
 
 
@@ -66,7 +66,7 @@ class Request:
         self._outcome.set(Refusal(reason))
 
     def answer(self, run: Run) -> None:
-        self._receipt = Reply(self._node, RECEIPT) if self.state.number else None
+        self._receipt = Reply(self._node, RUN_RECEIPT_TIMEOUT) if self.state.number else None
         self._outcome.set(run)
 
     def recorded(self, number: int) -> None:

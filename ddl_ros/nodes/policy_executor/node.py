@@ -14,9 +14,9 @@ from ddl_ros.arrays import Array
 from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import Presence
-from ddl_ros.nodes.policy_executor.action_server import RECEIPT, ExecuteAction, Request
+from ddl_ros.nodes.policy_executor.action_server import RUN_RECEIPT_TIMEOUT, ExecuteAction, Request
 from ddl_ros.nodes.policy_executor.latest_odometry import Motion
-from ddl_ros.nodes.policy_executor.policy_sync import Follower
+from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
 from ddl_ros.nodes.policy_executor.preconditions import Readiness
 from ddl_ros.nodes.policy_executor.run_reporter import RunReports
 from ddl_ros.nodes.policy_executor.unresponsive_base import Obedience
@@ -24,17 +24,19 @@ from ddl_ros.perception.view import Scan, coverage_of, view_of
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
 from ddl_ros.robot.se2 import Pose2D
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.cmd_vel import CommandTopics
+from ddl_ros.ros.clock import instant, spin_for, wall_timer
 from ddl_ros.ros.emergency_stop import notes_of, take_charge
-from ddl_ros.ros.graph_and_clock import SURVEY_PERIOD, instant, spin_for, wall_timer
+from ddl_ros.ros.graph import GRAPH_PERIOD
 from ddl_ros.ros.heartbeat import starter_of
 from ddl_ros.ros.parameters import declare_settings
-from ddl_ros.ros.sensors import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
+from ddl_ros.ros.qos import LATCHED, sensor_qos
 from ddl_ros.ros.spin import run_node
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
+from ddl_ros.ros.topics.sensors import BumperTopic, LidarTopic, OdometryTopic
 from ddl_ros.runtime.processes.launch_roster import Company, launch_folder
+from ddl_ros.runtime.rate_monitor import BURST
 from ddl_ros.runtime.takeover import Handover, is_correction
-from ddl_ros.runtime.timeouts import BURST, HUNG, LONGEST_CHECK, RunWatch
+from ddl_ros.runtime.timeouts import HUNG, LONGEST_CHECK, RunWatch
 
 FIRST_POSE = 1.0  # s that a run to a given position waits for odometry
 OVERRULED = "the watchdog or `ddl stop` stopped the robot"
@@ -52,7 +54,7 @@ class Driving:
     """The latest, if it has yet to be answered."""
     checked: bool = False
     """Whether there has been a check since the latest command."""
-    flaw: str = ""
+    error: str = ""
     """What was wrong with the latest scan."""
 
 
@@ -74,21 +76,21 @@ class PolicyExecutor(Node):
         self._bumper = BumperTopic(self, settings.topics, self._lidar.time)
         self.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
         self.create_subscription(Presence, "ddl/presence", self._on_presence, sensor_qos(10))
-        self._follower = Follower(self, settings)
-        self._reports = RunReports(self, settings, self._follower) if settings.learn else None
+        self._policy_sync = PolicySync(self, settings)
+        self._reports = RunReports(self, settings, self._policy_sync) if settings.learn else None
         self._readiness = Readiness(
-            self, settings, self._follower, self._commands, self._lidar, self._on_watched
+            self, settings, self._policy_sync, self._commands, self._lidar, self._on_watched
         )
         self._notes, self._halt = notes_of(self), take_charge(self, settings.topics, self._commands)
         self._bunch = wall_timer(self, BURST, self._drive, running=False)
         self._checks = wall_timer(self, LONGEST_CHECK, self._check, running=False)
-        wall_timer(self, SURVEY_PERIOD, self._survey)
+        wall_timer(self, GRAPH_PERIOD, self._refresh_graph)
         self.create_service(Trigger, "ddl/stop", self._on_stop)
         self._action = ExecuteAction(self, self._on_request, self._on_cancel)
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         self._end("stopped", "the executor was shut down")
-        spin_for(self, RECEIPT + 1, until=lambda: not self._action.unanswered)
+        spin_for(self, RUN_RECEIPT_TIMEOUT + 1, until=lambda: not self._action.unanswered)
         if self._reports:
             self._reports.flush()
         self.executor.spin_once(timeout_sec=0)
@@ -102,7 +104,7 @@ class PolicyExecutor(Node):
         if self._request:
             raise Refusal("a run is already under way")
         self._request, self._handover = request, None
-        self._survey()
+        self._refresh_graph()
         self._lidar.wanted = self._odometry.wanted = True
         self._checks.reset()
 
@@ -110,12 +112,12 @@ class PolicyExecutor(Node):
         waited = time.monotonic() - request.arrived
         if request.goal.goal and waited < FIRST_POSE and not self._motion.pose(self._lidar.time()):
             return False
-        return self._lidar.rhythm.is_known and not self._readiness.hindrance(waited)[0]
+        return self._lidar.rhythm.is_known and not self._readiness.unmet_precondition(waited)[0]
 
     def _begin(self, request: Request, scan: Scan | Refusal) -> None:
         if isinstance(scan, Refusal):
             raise scan
-        settings, goal, policy = self._settings, request.goal, self._follower.policy
+        settings, goal, policy = self._settings, request.goal, self._policy_sync.policy
         assert policy
         mount = self._lidar.mount() or settings.robot.mount
         loop = RunLoop(
@@ -130,7 +132,7 @@ class PolicyExecutor(Node):
             self._reports.begin(loop)
             request.state.number = self._reports.next_number
         self.get_logger().info(f"A run has begun, with a time limit of {loop.time_limit:.0f} s.")
-        for warning in filter(None, (self._bumper.flaw, self._commands.mismatch())):
+        for warning in filter(None, (self._bumper.error, self._commands.mismatch())):
             self.get_logger().warning(f"{warning}.")
         self._halt.cancel()
         self._notes.set_moving("run", True)
@@ -155,9 +157,9 @@ class PolicyExecutor(Node):
         if not (driving := self._driving):
             return
         if isinstance(scan, Refusal):
-            driving.flaw = f" ({scan})"
+            driving.error = f" ({scan})"
             return
-        view, driving.flaw = view_of(scan, driving.mount), ""
+        view, driving.error = view_of(scan, driving.mount), ""
         if driving.watch.accepts_scan(lidar.arrival, lidar.age) and driving.watch.may_drive:
             driving.view = view
             if not lidar.rhythm.is_bunched:
@@ -187,7 +189,7 @@ class PolicyExecutor(Node):
         request, driving, now = self._request, self._driving, instant(self)
         if request and driving:
             if trouble := driving.watch.trouble(now) or driving.company.loss():
-                self._end("fault", trouble + driving.flaw)
+                self._end("fault", trouble + driving.error)
                 return
             driving.checked = True
             if driving.watch.must_hold(now):
@@ -196,14 +198,14 @@ class PolicyExecutor(Node):
                 request.state.number = self._reports.next_number
             request.announce(driving.loop, self._motion.pose(self._lidar.time()))
         elif request:
-            self._survey()
-            reason, patience = self._readiness.hindrance(waited := now.wall - request.arrived)
+            self._refresh_graph()
+            reason, patience = self._readiness.unmet_precondition(waited := now.wall - request.arrived)
             if waited > patience:
                 self._end("refused", reason or f"there is no scan to drive by: {self._lidar.silence()}")
 
-    def _survey(self) -> None:
-        self._commands.survey()
-        self._bumper.survey()
+    def _refresh_graph(self) -> None:
+        self._commands.refresh_graph()
+        self._bumper.refresh_graph()
 
     def _on_odometry(self, velocity: Twist2D, pose: Pose2D, stamp: float) -> None:
         self._motion.heard(self._lidar.time(), velocity, pose, stamp)
@@ -258,7 +260,7 @@ class PolicyExecutor(Node):
         message = "Stopped the run." if self._request else "No run is under way."
         if not self._driving:  # someone else may have left the robot moving
             self._handover = None
-            self._commands.survey()
+            self._commands.refresh_graph()
             self._commands.stop()
         self._end("stopped", "a stop was asked for")
         return Trigger.Response(success=True, message=message)

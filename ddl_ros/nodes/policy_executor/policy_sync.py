@@ -13,10 +13,10 @@ from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.replica import Replica, Update
 from ddl_ros.msg import Status
-from ddl_ros.nodes.policy_executor.warm_start import head_start
+from ddl_ros.nodes.policy_executor.warm_start import warm_start
 from ddl_ros.paths import knowledge_path
 from ddl_ros.policy.policy import Policy
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.runtime.status_text import in_words
@@ -28,7 +28,7 @@ from ddl_ros.store.knowledge_file import KnowledgeFile
 SHARED_SETTINGS = ("method", "perception.")  # the pairs mean something else under other values of these
 
 
-class Follower:
+class PolicySync:
     """Follows knowledge_base; or, when nothing is learnt, reads the knowledge file once."""
 
     def __init__(self, node: Node, settings: NodeSettings) -> None:
@@ -79,7 +79,7 @@ class Follower:
         if response.settings:
             self._require_same(theirs := json.loads(response.settings))
             if update.more and not self.policy:  # with one, a run may be under way, and must not wait
-                update = head_start(self._path, update.cursor.epoch, parse(Settings, theirs)) or update
+                update = warm_start(self._path, update.cursor.epoch, parse(Settings, theirs)) or update
         if update.cursor.epoch != self._replica.cursor.epoch:
             self._in_use.clear()
             self._outdated = True

@@ -10,17 +10,17 @@ from collections.abc import Callable
 from rclpy.node import Node
 
 from ddl_ros.msg import Presence, RecorderState
-from ddl_ros.nodes.policy_executor.policy_sync import Follower
+from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
 from ddl_ros.ros.base_host import Whereabouts
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.cmd_vel import CommandTopics
 from ddl_ros.ros.heartbeat import watchdog_topic
-from ddl_ros.ros.sensors import LidarTopic, sensor_qos
+from ddl_ros.ros.qos import LATCHED, sensor_qos
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
+from ddl_ros.ros.topics.sensors import LidarTopic
 from ddl_ros.runtime.settings.node_settings import NodeSettings
-from ddl_ros.runtime.takeover import STREAM_GAP, IdleZeros
+from ddl_ros.runtime.takeover import IDLE_ZERO_GAP, IdleZeros
 
-DISCOVERY = 6.5  # s that a run waits for the rest of the graph, which announces itself every 3
-SETTLING = 0.5  # s that a run waits for the news that a recording has ended
+READINESS_TIMEOUT = 6.5  # s that a run waits for the rest of the graph, which announces itself every 3
+RECORDING_NEWS_TIMEOUT = 0.5  # s that a run waits for the news that a recording has ended
 ON_DUTY = 0.75  # s for which a watchdog's word stands
 STOP_BY_THEMSELVES = ("turtlebot4",)
 
@@ -30,14 +30,14 @@ class Readiness:
         self,
         node: Node,
         settings: NodeSettings,
-        follower: Follower,
+        policy_sync: PolicySync,
         commands: CommandTopics,
         lidar: LidarTopic,
         on_watchdog: Callable[[str], None],
     ) -> None:
         """`on_watchdog` is told which run is being watched, by a watchdog that could stop it."""
         self._node, self._settings = node, settings
-        self._follower, self._commands, self._lidar = follower, commands, lidar
+        self._policy_sync, self._commands, self._lidar = policy_sync, commands, lidar
         self.idle_zeros = IdleZeros()
         self._on_watchdog, self._whereabouts = on_watchdog, Whereabouts(node, settings.topics)
         self._watched = self._guarded = -math.inf
@@ -49,26 +49,34 @@ class Readiness:
         if settings.learn:
             node.create_subscription(RecorderState, "ddl/recording", self._on_recording, LATCHED)
 
-    def hindrance(self, waited: float) -> tuple[str, float]:
+    def unmet_precondition(self, waited: float) -> tuple[str, float]:
         """Why a run cannot begin yet, and how many seconds that is given to pass. Nothing, if it can."""
-        node, settings, recording, follower = self._node, self._settings, self._recording, self._follower
+        node, settings, recording, policy_sync = (
+            self._node,
+            self._settings,
+            self._recording,
+            self._policy_sync,
+        )
         if recording and recording.recording and not recording.corrects:
-            return f"{recording.teacher} is recording a demonstration; stop that first", SETTLING
-        if not follower.policy:
-            return follower.problem, SETTLING if follower.current else DISCOVERY
+            return (
+                f"{recording.teacher} is recording a demonstration; stop that first",
+                RECORDING_NEWS_TIMEOUT,
+            )
+        if not policy_sync.policy:
+            return policy_sync.problem, RECORDING_NEWS_TIMEOUT if policy_sync.current else READINESS_TIMEOUT
         if not self._commands.has_base:
-            return f"nothing listens to {node.resolve_topic_name(settings.topics.cmd_vel)}", DISCOVERY
+            return f"nothing listens to {node.resolve_topic_name(settings.topics.cmd_vel)}", READINESS_TIMEOUT
         if settings.timeouts.executor and (reason := self._unguarded()):
-            return reason, DISCOVERY
+            return reason, READINESS_TIMEOUT
         if reason := self._teleop_in_the_way():
-            return reason, 2 * STREAM_GAP
+            return reason, 2 * IDLE_ZERO_GAP
         supervised = recording and node.count_publishers("ddl/presence")
         if settings.learn and settings.timeouts.link and not supervised:
             reason = "a teaching run needs demo_recorder, on the machine from which it can be stopped"
-            return reason, DISCOVERY
-        if waited < DISCOVERY / 2 and (not follower.current or self._lidar.awaits_transforms()):
-            return "waiting for the latest critiques and for tf_static", DISCOVERY
-        return "", DISCOVERY
+            return reason, READINESS_TIMEOUT
+        if waited < READINESS_TIMEOUT / 2 and (not policy_sync.current or self._lidar.awaits_transforms()):
+            return "waiting for the latest critiques and for tf_static", READINESS_TIMEOUT
+        return "", READINESS_TIMEOUT
 
     def _unguarded(self) -> str:
         if time.monotonic() - self._guarded < ON_DUTY:

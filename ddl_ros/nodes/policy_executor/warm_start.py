@@ -15,7 +15,7 @@ from ddl_ros.store.cache import read_cache
 from ddl_ros.store.database import connect
 
 
-def head_start(path: Path, epoch: str, settings: Settings) -> Update | None:
+def warm_start(path: Path, epoch: str, settings: Settings) -> Update | None:
     """What knowledge_base held as its life `epoch` began, if it is the one that writes this very file.
 
     All that has happened since is then fetched as changes. `settings` are knowledge_base's.

@@ -23,21 +23,21 @@ from ddl_ros.runtime.delivery.spool import addressed, left_behind
 DIED = "the executor died during the run"
 
 
-class RunJournal:
+class RunLog:
     """The run is on disk once this is made. From then on a thread does the writing, and no command waits."""
 
-    def __init__(self, folder: Path, loop: RunLoop, addressee: str) -> None:
+    def __init__(self, folder: Path, loop: RunLoop, target_file: str) -> None:
         self._loop, first = loop, loop.report()
         self._ticks = len(first)
-        self._rows = RowFile(addressed(folder / f"{loop.id}.run", addressee))
+        self._rows = RowFile(addressed(folder / f"{loop.id}.run", target_file))
         self._rows.add((first,))
         self._rows.flush()
         self._writer = ThreadPoolExecutor(1)
         self._writer.submit(self._rows.sync)
 
     @property
-    def flaw(self) -> str:
-        return self._rows.flaw
+    def error(self) -> str:
+        return self._rows.error
 
     def extend(self) -> None:
         """Add the ticks since the last call."""

@@ -17,8 +17,8 @@ from tf2_msgs.msg import TFMessage
 from ddl_ros.msg import RecorderState, RunState, SimTruth
 from ddl_ros.nodes.simulation.messages import mounting, whereabouts
 from ddl_ros.robot.topic_roles import listed
-from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.parameters import declare_settings
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.sim.scenario import load_scenario
 from ddl_ros.sim.world.simulator import Triple
 

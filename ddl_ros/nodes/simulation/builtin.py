@@ -9,7 +9,7 @@ from std_msgs.msg import Bool
 from ddl_ros.nodes.simulation.base import SimulatedBase
 from ddl_ros.nodes.simulation.messages import SimMessages
 from ddl_ros.robot.kinematics import STOP
-from ddl_ros.ros.graph_and_clock import wall_timer
+from ddl_ros.ros.clock import wall_timer
 from ddl_ros.ros.spin import run_node
 from ddl_ros.sim.world.simulator import Triple
 

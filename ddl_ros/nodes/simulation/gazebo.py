@@ -21,7 +21,7 @@ from ddl_ros.msg import SimTruth
 from ddl_ros.nodes.simulation.base import SimulatedBase
 from ddl_ros.nodes.simulation.messages import BASE_FRAME, LIDAR_FRAME, ODOMETRY_FRAME, pose_in, set_pose
 from ddl_ros.robot.kinematics import STOP
-from ddl_ros.ros.graph_and_clock import seconds, wall_timer
+from ddl_ros.ros.clock import seconds, wall_timer
 from ddl_ros.ros.spin import run_node
 from ddl_ros.runtime.processes import gazebo_command as programs
 from ddl_ros.runtime.processes.child_process import end_child, has_display, start_child
@@ -69,7 +69,7 @@ class GazeboNode(SimulatedBase):
         if settings.gazebo.gui and not self._window:
             self.get_logger().warning("There is no display, so Gazebo runs without its window.")
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         # Gazebo has nothing to save, and its renderer is apt to crash when it is asked to leave.
         for child in filter(None, (self._window, self._server, self._placing)):
             end_child(child, signal.SIGKILL)

@@ -10,17 +10,18 @@ from std_msgs.msg import Bool, String
 
 from ddl_ros.msg import Presence, RunState
 from ddl_ros.ros.base_host import Whereabouts
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.cmd_vel import CommandTopics
+from ddl_ros.ros.clock import instant, wall_timer
 from ddl_ros.ros.emergency_stop import notes_of, take_charge
-from ddl_ros.ros.graph_and_clock import SURVEY_PERIOD, instant, wall_timer
+from ddl_ros.ros.graph import GRAPH_PERIOD
 from ddl_ros.ros.heartbeat import watchdog_topic
 from ddl_ros.ros.parameters import declare_settings
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.spin import run_node
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
 from ddl_ros.runtime.processes.launch_roster import Company, launch_folder
 from ddl_ros.runtime.timeouts import Silence
 
-CHECK_PERIOD = 0.025  # s
+WATCH_PERIOD = 0.025  # s
 DUTY_PERIOD = 0.25  # s between its signs of life while there is no run
 KEYS_SILENCE = 1.0  # s without word from a panel on which a key is held
 
@@ -36,7 +37,7 @@ class Watchdog(Node):
         if not self._commands.shared:
             self._teleop = CommandTopics(self, settings.topics.for_teleop(), sends=True)
         self._keys = Silence(KEYS_SILENCE, instant(self))
-        self._key_checks = wall_timer(self, 4 * CHECK_PERIOD, self._check_keys, running=False)
+        self._key_checks = wall_timer(self, 4 * WATCH_PERIOD, self._check_keys, running=False)
         self._knows_executor = self._on_duty = self._beside_base = False
         self._notes, self._halt = notes_of(self), take_charge(self, settings.topics, self._commands)
         self._whereabouts = Whereabouts(self, settings.topics)
@@ -48,12 +49,12 @@ class Watchdog(Node):
         wall_timer(self, DUTY_PERIOD, self._show_presence)
         # Empty text says that it is on duty. A run's ID tells an executor that recovers not to drive on.
         self._word = self.create_publisher(String, "ddl/watchdog", LATCHED)
-        self._checks = wall_timer(self, CHECK_PERIOD, self._check, running=False)
-        wall_timer(self, SURVEY_PERIOD, self._survey)
+        self._checks = wall_timer(self, WATCH_PERIOD, self._check, running=False)
+        wall_timer(self, GRAPH_PERIOD, self._refresh_graph)
         self.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         self.create_subscription(Bool, "ddl/keys", self._on_keys, 10)
 
-    def last_act(self) -> None:
+    def on_shutdown(self) -> None:
         self._leave_post("shutting down")
 
     def before_suspension(self) -> None:
@@ -72,19 +73,19 @@ class Watchdog(Node):
                 self._run, self._executor_process = state.id, Company(launch_folder(), "policy_executor")
                 self._halt.cancel()
                 self._notes.set_moving("run", True)
-                self._survey()
+                self._refresh_graph()
                 self._show_presence()
                 self._checks.reset()
             self._heartbeat.heard(instant(self))
         elif self._run and state.id == self._run:
             self._stand_down()
         elif not self._run:
-            self._survey()
+            self._refresh_graph()
 
-    def _survey(self) -> None:
+    def _refresh_graph(self) -> None:
         """Discovery can take seconds, and until it is done this node could neither hear nor stop anything."""
         for commands in {self._commands, self._teleop}:
-            commands.survey()
+            commands.refresh_graph()
         if not self._run:  # someone who begins to listen to cmd_vel does not move the base
             self._beside_base = self._commands.has_base and not self._whereabouts.remote_bases()
         if self._knows_executor and self._commands.has_base and not self._on_duty:
@@ -93,7 +94,7 @@ class Watchdog(Node):
 
     def _show_presence(self) -> None:
         if not self._on_duty:
-            self._survey()
+            self._refresh_graph()
         if self._on_duty and self._halt.has_sent:
             self._signs[self._beside_base].publish(Presence(run=self._run, name=self._name))
 

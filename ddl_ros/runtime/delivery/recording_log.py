@@ -1,6 +1,6 @@
 """A recording that is also written to disk as it goes, so that a fault costs at most its last second. No ROS.
 
-A journal is a file of rows: a heading, then the messages as they came. It is deleted once the demonstration
+The log is a file of rows: a heading, then the messages as they came. It is deleted once the demonstration
 is on a disk. One that is found later is replayed, and gives a demonstration with the same ID.
 """
 
@@ -20,12 +20,12 @@ from ddl_ros.recording.demonstration_builder import Recording
 from ddl_ros.recording.summary import Summary
 from ddl_ros.robot.model import Mount, Robot
 from ddl_ros.runtime.delivery.row_file import RowFile, rows_in
-from ddl_ros.runtime.delivery.spool import addressed, addressee_of, left_behind
+from ddl_ros.runtime.delivery.spool import addressed, left_behind, target_file_of
 from ddl_ros.schema import flatten, parse
 
 
-class Journal:
-    """One teacher's recording. Trouble with the disk is told in `flaw`, and recording goes on in memory."""
+class RecordingLog:
+    """One teacher's recording. Trouble with the disk is told in `error`, and recording goes on in memory."""
 
     def __init__(self, rows: RowFile, robot: Robot, teacher: str, details: dict[str, Any]) -> None:
         self.teacher, self.details = teacher, details
@@ -33,41 +33,43 @@ class Journal:
         self._rows, self._syncing = rows, threading.Thread()
 
     @classmethod
-    def begin(cls, folder: Path, robot: Robot, teacher: str, addressee: str = "", **details: Any) -> Journal:
+    def begin(
+        cls, folder: Path, robot: Robot, teacher: str, target_file: str = "", **details: Any
+    ) -> RecordingLog:
         """`details` are further fields of the demonstration."""
         details = {"id": new_id(), "ends_at_goal": False, **details}
-        rows = RowFile(addressed(folder / f"{details['id']}.journal", addressee))
+        rows = RowFile(addressed(folder / f"{details['id']}.journal", target_file))
         rows.add((flatten(robot), teacher, details))
         rows.flush()
         return cls(rows, robot, teacher, details)
 
     @classmethod
-    def left_in(cls, folder: Path, identity: str = "") -> Iterator[Journal]:
-        """The journals that no living recorder holds, oldest first, each as far as it is whole."""
+    def left_in(cls, folder: Path, identity: str = "") -> Iterator[RecordingLog]:
+        """The logs that no living recorder holds, oldest first, each as far as it is whole."""
         for file in RowFile.abandoned(left_behind(folder, ".journal", identity)):
             with contextlib.suppress(OSError, Refusal, StopIteration):
                 rows = rows_in(file.path)
                 robot, teacher, details = next(rows)
-                journal = cls(file, parse(Robot, robot), teacher, details)
+                log = cls(file, parse(Robot, robot), teacher, details)
                 for row in rows:
-                    journal._apply(*row)
-                yield journal
+                    log._apply(*row)
+                yield log
 
     @property
     def path(self) -> Path:
         return self._rows.path
 
     @property
-    def flaw(self) -> str:
-        return self._rows.flaw
+    def error(self) -> str:
+        return self._rows.error
 
     @property
-    def addressee(self) -> str:
+    def target_file(self) -> str:
         """The identity of the knowledge file that the recording is for."""
-        return addressee_of(self.path)
+        return target_file_of(self.path)
 
-    def readdress(self, addressee: str) -> None:
-        self._rows.readdress(addressee)
+    def readdress(self, target_file: str) -> None:
+        self._rows.readdress(target_file)
 
     def add_scan(self, arrival: float, scan: Scan | Refusal, mount: Mount, stamp: float) -> None:
         if isinstance(scan, Refusal):
@@ -113,6 +115,6 @@ class Journal:
             self.recording.mount = Mount(*message[0])
 
 
-def teacher_in(journal: Path) -> str | None:
+def teacher_in(log: Path) -> str | None:
     """Whose recording it is; None if not even its heading is whole."""
-    return next((heading[1] for heading in rows_in(journal)), None)
+    return next((heading[1] for heading in rows_in(log)), None)

@@ -20,7 +20,7 @@ class RowFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.flaw = ""
+        self.error = ""
         """Why the disk lacks some of the rows."""
         self._file: BinaryIO | None = None
         self._unwritten = bytearray()
@@ -41,28 +41,28 @@ class RowFile:
 
     def flush(self) -> None:
         """Hand the rows to the operating system, where they outlive this process."""
-        with self._noting_flaws():
+        with self._noting_errors():
             if not self._file:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 self._open("xb")
                 sync_folder(self.path.parent)
             while self._file and self._unwritten:
                 del self._unwritten[: self._file.write(self._unwritten)]
-            self.flaw = ""
+            self.error = ""
 
     def sync(self) -> None:
         """Wait until what was flushed would outlast a power cut. Another thread may do this."""
-        with self._noting_flaws(), contextlib.suppress(ValueError):  # deleted meanwhile
+        with self._noting_errors(), contextlib.suppress(ValueError):  # deleted meanwhile
             if self._file:
                 os.fsync(self._file)
 
-    def readdress(self, addressee: str) -> None:
-        with self._noting_flaws():
-            path = addressed(self.path, addressee)
+    def readdress(self, target_file: str) -> None:
+        with self._noting_errors():
+            path = addressed(self.path, target_file)
             self.path = self.path.rename(path) if self._file else path
 
     def delete(self) -> None:
-        with self._noting_flaws():
+        with self._noting_errors():
             self.path.unlink(missing_ok=True)
             if self._file:
                 self._file.close()
@@ -77,11 +77,11 @@ class RowFile:
         self._file = file
 
     @contextlib.contextmanager
-    def _noting_flaws(self) -> Iterator[None]:
+    def _noting_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self.flaw = f"cannot write {self.path}: {error.strerror}"
+            self.error = f"cannot write {self.path}: {error.strerror}"
 
 
 def rows_in(path: Path) -> Iterator[tuple[Any, ...]]:

@@ -1,7 +1,7 @@
 """Keeps entries on their sender's disk until knowledge_base has them. No ROS.
 
 A node's folder is unsent/<token of the path that it was given>/<node>/. Each file in it is named
-<time or ID>.<addressee>.<kind>, where the addressee is a knowledge file's identity, or is left out.
+<time or ID>.<target_file>.<kind>, where the target_file is a knowledge file's identity, or is left out.
 """
 
 from __future__ import annotations
@@ -26,15 +26,15 @@ def sender_folder(node_name: str, settings: NodeSettings) -> Path:
     return folder / f"{Path(node_name).name}-{token_of(f'{node_name} {settings.knowledge_namespace}')}"
 
 
-def addressee_of(spooled: Path) -> str:
-    """The identity of the file that a spooled entry or a journal is for. Empty if that is not known."""
+def target_file_of(spooled: Path) -> str:
+    """The identity of the file that a spooled entry or a log is for. Empty if that is not known."""
     return spooled.stem.partition(".")[2]
 
 
-def addressed(spooled: Path, addressee: str) -> Path:
+def addressed(spooled: Path, target_file: str) -> Path:
     """The name that says so."""
     return spooled.with_name(
-        ".".join(filter(None, (spooled.name.partition(".")[0], addressee))) + spooled.suffix
+        ".".join(filter(None, (spooled.name.partition(".")[0], target_file))) + spooled.suffix
     )
 
 
@@ -42,7 +42,7 @@ def left_behind(folder: Path, suffix: str, identity: str = "") -> list[Path]:
     """A sender's files; and those for this identity that it left when it was given another path."""
     files = set(folder.glob(f"*{suffix}"))
     for other in folder.parents[1].glob(f"*/{folder.name}/*{suffix}") if identity else ():
-        if addressee_of(other) and answers_to(identity, addressee_of(other)):
+        if target_file_of(other) and answers_to(identity, target_file_of(other)):
             files.add(other)
     return sorted(files, key=lambda file: file.name)
 
@@ -71,7 +71,7 @@ class Spool:
         """The files of entries that were never acknowledged, oldest first."""
         return left_behind(self.folder, ".entry", identity)
 
-    def keep(self, data: bytes, addressee: str = "", made: int = 0) -> Path:
+    def keep(self, data: bytes, target_file: str = "", made: int = 0) -> Path:
         """Write an encoded entry, made at that time in ns. Delete the file once the entry is delivered."""
-        write_whole(path := addressed(self.folder / f"{made or time.time_ns():020}.entry", addressee), data)
+        write_whole(path := addressed(self.folder / f"{made or time.time_ns():020}.entry", target_file), data)
         return path

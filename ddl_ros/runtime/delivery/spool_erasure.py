@@ -10,7 +10,7 @@ from ddl_ros.data.entries import ENVIRONMENTS, Entry
 from ddl_ros.errors import Refusal
 from ddl_ros.paths import knowledge_path
 from ddl_ros.runtime.delivery.recording_log import teacher_in
-from ddl_ros.runtime.delivery.spool import addressee_of, unsent_folder, write_whole
+from ddl_ros.runtime.delivery.spool import target_file_of, unsent_folder, write_whole
 from ddl_ros.store.codec import decode, encode
 from ddl_ros.store.erasures import teacher_of, without_name
 from ddl_ros.store.identity import answers_to, read_identity
@@ -41,8 +41,10 @@ def find_unsent(knowledge: Path, teacher: str) -> Unsent:
     for path in sorted(own.parent.glob("*/*/*")):
         if path.suffix == ".run" or path.name == "addressee":
             continue
-        addressee, folder = addressee_of(path), path.parents[1]
-        is_for_it = folder == own or (answers_to(identity, addressee) if addressee else folder in given_none)
+        target_file, folder = target_file_of(path), path.parents[1]
+        is_for_it = folder == own or (
+            answers_to(identity, target_file) if target_file else folder in given_none
+        )
         with contextlib.suppress(FileNotFoundError):  # delivered meanwhile
             owner, entry = _read(path)
             if owner == teacher:

@@ -23,7 +23,7 @@ class Destination:
         self._given = knowledge_path(settings.knowledge, settings.environment) if is_own else None
 
     @property
-    def addressee(self) -> str:
+    def target_file(self) -> str:
         """The file last heard of, in this life or an earlier one; or else the one at the path given.
 
         Empty if there is neither. What is made then goes to the first file that is heard of.

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any
 
-GRACE = 3.0  # s; `ros2 launch` gives the node itself 5
+CHILD_EXIT_TIMEOUT = 3.0  # s; `ros2 launch` gives the node itself 5
 
 
 def ros_program(package: str, name: str) -> str | None:
@@ -33,6 +33,6 @@ def end_child(child: subprocess.Popen[bytes], how: int = signal.SIGINT) -> None:
     if child.poll() is None:
         os.killpg(child.pid, how)
         try:
-            child.wait(GRACE)
+            child.wait(CHILD_EXIT_TIMEOUT)
         except subprocess.TimeoutExpired:
             end_child(child, signal.SIGKILL)

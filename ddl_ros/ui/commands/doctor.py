@@ -14,7 +14,7 @@ from typing import Any
 from ddl_ros.bringup.plan import ARGUMENTS, PARAMETER_OF, read_parameter_file
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.runtime.settings.node_settings import parse_parameters
-from ddl_ros.ui.doctor.checks import FIX, OK, Finding, diagnose
+from ddl_ros.ui.doctor.checks import FIX, OK, Diagnosis, diagnose
 from ddl_ros.ui.doctor.probe import examine
 from ddl_ros.ui.options import add_namespace_option
 
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"Listening in domain {os.environ.get('ROS_DOMAIN_ID', 0)} ...", flush=True)
     with Client(arguments.namespace) as client:
         findings = diagnose(examine(client, given, arguments.seconds))
-        findings.append(Finding(FIX if client.transport.flaw else OK, "network", client.transport.words))
+        findings.append(Diagnosis(FIX if client.transport.error else OK, "network", client.transport.words))
     for grade, subject, words in findings:
         print(textwrap.fill(f"{grade:5}{subject:10}{words}", 110, subsequent_indent=" " * 15))
     faults = sum(finding.grade == FIX for finding in findings)

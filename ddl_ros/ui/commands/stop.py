@@ -11,14 +11,16 @@ from std_srvs.srv import Trigger
 
 from ddl_ros.errors import Refusal
 from ddl_ros.ros.blocking_client import Client
-from ddl_ros.ros.cmd_vel import CommandTopics
-from ddl_ros.ros.emergency_stop import DISCOVERY, Halt, notes_of
-from ddl_ros.ros.graph_and_clock import spin_for, subscribers
+from ddl_ros.ros.clock import spin_for
+from ddl_ros.ros.emergency_stop import Halt, notes_of
+from ddl_ros.ros.graph import subscribers
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
 from ddl_ros.runtime.settings.topic_settings import Topics
+from ddl_ros.runtime.timeouts import DISCOVERY_TIME
 from ddl_ros.ui.options import add_namespace_option
 
 NO_ANSWER = "No executor answered."
-HEAD_START = 0.4  # s that the executor gets to end its run as "stopped", before a zero ends it as a fault
+EXECUTOR_FIRST = 0.4  # s that the executor gets to end its run as "stopped", before a zero ends it as a fault
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
             client.patience,
             until=lambda: request.answer() or any(subscribers(node, n) for n in outlets),
         )
-        spin_for(node, HEAD_START, until=request.answer)
+        spin_for(node, EXECUTOR_FIRST, until=request.answer)
         if not (reached := _send_zeros(client, outlets, request)):
             raise Refusal(
                 f"{request.answer() or NO_ANSWER} Nothing listens to {' or '.join(outlets)} in domain "
@@ -76,7 +78,7 @@ def _send_zeros(client: Client, outlets: dict[str, Topics], request: _Request) -
     def is_done() -> bool:
         return bool(request.answer() and heard()) and all(halts[name].has_sent for name in heard())
 
-    spin_for(node, DISCOVERY, until=is_done)
+    spin_for(node, DISCOVERY_TIME, until=is_done)
     return heard()
 
 

@@ -17,20 +17,21 @@ from ddl_ros.robot.model import Mount
 from ddl_ros.robot.topic_roles import listed
 from ddl_ros.ros.base_host import Whereabouts
 from ddl_ros.ros.blocking_client import Client
-from ddl_ros.ros.cmd_vel import CommandTopics
-from ddl_ros.ros.graph_and_clock import published_topics, publishers, seconds, spin_for, subscribers
+from ddl_ros.ros.clock import seconds, spin_for
+from ddl_ros.ros.graph import published_topics, publishers, subscribers
 from ddl_ros.ros.parameters import plain_value
-from ddl_ros.ros.sensors import BumperTopic, LidarTopic, OdometryTopic, sensor_qos
+from ddl_ros.ros.qos import sensor_qos
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
+from ddl_ros.ros.topics.sensors import BumperTopic, LidarTopic, OdometryTopic
 from ddl_ros.runtime.settings.node_settings import parse_parameters
+from ddl_ros.runtime.timeouts import DISCOVERY_TIME
 from ddl_ros.ui.doctor.checks import Examination, Topic
-
-DISCOVERY = 3.5  # s
 
 
 def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examination:
     """The settings are those of the running executor, if there is one, with `given` on top."""
     node = client.node
-    spin_for(client.node, DISCOVERY)
+    spin_for(client.node, DISCOVERY_TIME)
     running = _executor_parameters(client)
     if "robot.model" in given:
         running = {name: value for name, value in running.items() if not name.startswith("robot.")}
@@ -53,7 +54,7 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
         seen.ages.append(seen.clock[-1] - lidar.stamp if seen.clock else lidar.age)
         seen.frame = lidar.frame
         if isinstance(scan, Refusal):
-            seen.scan_flaw = str(scan)
+            seen.scan_error = str(scan)
         else:
             seen.scans.append(scan)
 
@@ -69,11 +70,11 @@ def examine(client: Client, given: Mapping[str, Any], duration: float) -> Examin
     if seen.teleop.publishers:
         CommandTopics(node, topics, sends=False, on_teleop=on_teleop)
     bumper = BumperTopic(node, topics, lidar.time)
-    bumper.survey()
+    bumper.refresh_graph()
     whereabouts = Whereabouts(node, topics)
     spin_for(client.node, duration)
     seen.remote_bases = whereabouts.remote_bases()
-    seen.bumper, seen.bumper_flaw = bumper.found, bumper.flaw
+    seen.bumper, seen.bumper_error = bumper.found, bumper.error
     seen.scan.name = lidar.name if seen.scan.arrivals else (lidar.joiner.unheard or lidar.names)[0]
     if seen.odom.arrivals and not odometry.has_messages:
         seen.odom.name, seen.odom.publishers = odometry.tf.name, publishers(node, odometry.tf.name)

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from ddl_ros.data.entries import Enrolment
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.critique_server.binding import KnownRun
 from ddl_ros.nodes.critique_server.critique_handler import CritiqueDesk
 from ddl_ros.nodes.knowledge_base.append import take_in
-from ddl_ros.runtime.critique_binding import KnownRun, Submission
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.store.codec import encode
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
@@ -28,7 +29,7 @@ class Room:
         self.desk = CritiqueDesk(self, self.answers.append, rate=5)
         file.append(demonstration("ana", 1.0))
 
-    def send(self, entry, on_done, addressee):
+    def send(self, entry, on_done, target_file):
         try:
             result = take_in(self.file, encode(entry))
         except Refusal as refusal:
@@ -207,12 +208,12 @@ def test_any_message_gets_one_answer_and_is_recorded_only_if_accepted(room, subm
 
 
 def test_a_critique_goes_to_the_file_of_its_run_when_another_is_served(room):
-    addressees = []
-    room.send = lambda entry, on_done, addressee: addressees.append(addressee)
+    target_files = []
+    room.send = lambda entry, on_done, target_file: target_files.append(target_file)
     room.desk.file_served("a" * 32)
     room.begin(0.0)
     room.desk.file_served("b" * 32)
     room.desk.submit(BLAME, 1.0)
     room.begin(10.0)
     room.desk.submit(BLAME, 11.0)
-    assert addressees == ["a" * 32, "b" * 32]
+    assert target_files == ["a" * 32, "b" * 32]

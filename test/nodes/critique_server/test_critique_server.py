@@ -5,8 +5,8 @@ from hallway import demonstration, drive
 
 from ddl_ros.msg import Critique, CritiqueAnswer, RunState, Status
 from ddl_ros.paths import knowledge_path
-from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.outbox import Outbox
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.srv import SubmitCritique
 from ddl_ros.store.knowledge_file import KnowledgeFile

@@ -6,7 +6,7 @@ from hallway_robot import PATIENT, HallwayRobot, command, knowledge_file, stored
 
 from ddl_ros.data.entries import Critique, Demonstration, Enrolment, Run
 from ddl_ros.msg import RecorderState
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.srv import StartDemo, StopDemo
 
 
@@ -83,9 +83,9 @@ def test_one_teacher_records_at_a_time_and_nothing_is_kept_that_should_not_be(gr
 def test_scans_that_a_stop_has_overtaken_are_still_recorded(graph, empty):
     slow = """if True:
         import time
-        from ddl_ros.nodes.demo_recorder.node import Journal, main
-        add = Journal.add_scan
-        Journal.add_scan = lambda *scan: time.sleep(0.2) or add(*scan)
+        from ddl_ros.nodes.demo_recorder.node import RecordingLog, main
+        add = RecordingLog.add_scan
+        RecordingLog.add_scan = lambda *scan: time.sleep(0.2) or add(*scan)
         main()"""
     room = Classroom(graph, empty, {"use_sim_time": True}, script=slow, sim_time=True)
     assert room.start("ana").success

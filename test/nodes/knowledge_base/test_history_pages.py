@@ -3,21 +3,23 @@ import pytest
 from hallway import demonstration, reported, taught, tell
 
 from ddl_ros.data.entries import Critique, Enrolment, SetAside
-from ddl_ros.nodes.knowledge_base.history_pages import PAGE, Chronicle
+from ddl_ros.nodes.knowledge_base.history_pages import PAGE, HistoryPages
 from ddl_ros.runtime.delivery.chunking import CHUNK
 from ddl_ros.runtime.history_rows import rows_from_json
 from ddl_ros.ui.client.model.history import Logbook
 
 
 class Reader:
-    def __init__(self, chronicle, participant=""):
-        self.chronicle, self.participant = chronicle, participant
+    def __init__(self, history_pages, participant=""):
+        self.history_pages, self.participant = history_pages, participant
         self.logbook, self.epoch, self.position = Logbook(), "", 0
 
     def catch_up(self, knowledge):
         pages = []
         while not pages or pages[-1].more:
-            pages.append(page := self.chronicle.page(knowledge, self.epoch, self.position, self.participant))
+            pages.append(
+                page := self.history_pages.page(knowledge, self.epoch, self.position, self.participant)
+            )
             self.logbook.take(rows_from_json(page.rows), afresh=page.epoch != self.epoch)
             self.epoch, self.position = page.epoch, page.position
         return pages
@@ -39,7 +41,7 @@ def knowledge():
 
 
 def test_a_panel_gets_the_whole_history_once_and_then_only_the_news(knowledge):
-    reader = Reader(Chronicle())
+    reader = Reader(HistoryPages())
     reader.catch_up(knowledge)
     logbook = reader.logbook
     assert [run.duration for run in logbook.runs.values()] == [9, 2]
@@ -56,7 +58,7 @@ def test_a_panel_gets_the_whole_history_once_and_then_only_the_news(knowledge):
 
 
 def test_a_critique_of_a_run_under_way_is_sent_again_with_its_answer(knowledge):
-    reader, run = Reader(Chronicle()), reported(np.arange(20))
+    reader, run = Reader(HistoryPages()), reported(np.arange(20))
     tell(knowledge, Critique(teacher="ana", run=run.id, score=-1, moment=1.5))
     reader.catch_up(knowledge)
     assert reader.logbook.critiques[3].pending
@@ -67,7 +69,7 @@ def test_a_critique_of_a_run_under_way_is_sent_again_with_its_answer(knowledge):
 
 
 def test_a_retraction_takes_its_verdict_away_and_a_restoration_brings_it_back(knowledge):
-    reader = Reader(Chronicle())
+    reader = Reader(HistoryPages())
     reader.catch_up(knowledge)
     logbook, before = reader.logbook, list(reader.logbook.verdicts)
     tell(knowledge, SetAside(subject="critique", name="1"))
@@ -82,7 +84,7 @@ def test_a_retraction_takes_its_verdict_away_and_a_restoration_brings_it_back(kn
 def test_a_participant_is_sent_nothing_of_anyone_else_and_no_weight(knowledge):
     for subject, name in (("critique", "2"), ("demonstration", "2"), ("teacher", "ben"), ("run", "2")):
         tell(knowledge, SetAside(subject=subject, name=name))
-    reader = Reader(Chronicle(), participant="ana")
+    reader = Reader(HistoryPages(), participant="ana")
     sent = "".join(page.rows for page in reader.catch_up(knowledge))
     assert not any(word in sent for word in ("ben", "weight", "Verdict", "critique 2", "demonstration 2"))
     logbook = reader.logbook
@@ -96,14 +98,14 @@ def test_a_participant_is_sent_nothing_of_anyone_else_and_no_weight(knowledge):
 def test_pages_are_bounded_and_lose_nothing(knowledge, count, comment):
     for _ in range(count):
         tell(knowledge, Critique(teacher="ana", run="under way", score=1, comment=comment))
-    reader = Reader(Chronicle())
+    reader = Reader(HistoryPages())
     pages = reader.catch_up(knowledge)
     assert all(len(page.rows.encode()) <= CHUNK and len(rows_from_json(page.rows)) <= PAGE for page in pages)
     assert list(reader.logbook.critiques) == list(range(1, count + 3))
 
 
 def test_another_life_of_the_knowledge_base_starts_the_copy_afresh(knowledge):
-    reader = Reader(Chronicle())
+    reader = Reader(HistoryPages())
     reader.catch_up(knowledge)
     reader.catch_up(taught(Enrolment(teacher="cy")))
     assert not (reader.logbook.runs or reader.logbook.critiques or reader.logbook.verdicts)

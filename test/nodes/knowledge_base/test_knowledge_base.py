@@ -1,4 +1,4 @@
-"""knowledge_base in a process of its own, with an outbox and a follower in the test's."""
+"""knowledge_base in a process of its own, with an outbox and a policy sync in the test's."""
 
 import array
 import resource
@@ -11,8 +11,8 @@ from hallway import demonstration, drive, taught
 from ddl_ros.data.entries import Critique, Enrolment, SetAside
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import Reputations, Status
-from ddl_ros.nodes.policy_executor.policy_sync import Follower
-from ddl_ros.nodes.policy_executor.warm_start import head_start
+from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
+from ddl_ros.nodes.policy_executor.warm_start import warm_start
 from ddl_ros.paths import knowledge_path
 from ddl_ros.ros.outbox import Outbox
 from ddl_ros.runtime.delivery.chunking import CHUNK
@@ -37,11 +37,15 @@ def on_disk():
         return file.knowledge
 
 
-def catch_up(graph, follower):
+def catch_up(graph, policy_sync):
     truth = on_disk().adjustments
     graph.wait_for(
-        lambda: follower.current and follower.policy and np.array_equal(follower.policy.adjustments, truth),
-        "the follower to have what is on disk",
+        lambda: (
+            policy_sync.current
+            and policy_sync.policy
+            and np.array_equal(policy_sync.policy.adjustments, truth)
+        ),
+        "the policy to have what is on disk",
     )
 
 
@@ -74,33 +78,33 @@ def test_what_a_sender_could_not_deliver_goes_with_its_next_life_and_to_no_other
     assert Outbox(graph.node, SETTINGS).pending == 0
 
 
-def test_a_follower_keeps_up_with_changes_and_across_a_kill(graph):
+def test_a_policy_sync_keeps_up_with_changes_and_across_a_kill(graph):
     node, outbox = graph.start("knowledge_base"), Outbox(graph.node, SETTINGS)
-    follower = Follower(graph.node, SETTINGS)
-    graph.wait_for(lambda: follower.current, "the follower")
-    assert (follower.policy, follower.problem) == (None, "there is no demonstration to drive by yet")
+    policy_sync = PolicySync(graph.node, SETTINGS)
+    graph.wait_for(lambda: policy_sync.current, "the policy")
+    assert (policy_sync.policy, policy_sync.problem) == (None, "there is no demonstration to drive by yet")
 
     deliver(graph, outbox, demonstration("ana", 0.05))
     deliver(graph, outbox, demonstration("ben", 1.0, y=0.4))
-    catch_up(graph, follower)
-    driving, run = follower.policy, drive(on_disk(), pose=(0, 0.4, 0))[0]
+    catch_up(graph, policy_sync)
+    driving, run = policy_sync.policy, drive(on_disk(), pose=(0, 0.4, 0))[0]
     deliver(graph, outbox, run)
     deliver(graph, outbox, demonstration("ana", 0.5))
     assert deliver(graph, outbox, Critique(teacher="ana", run=run.id, score=-1)).pairs
-    catch_up(graph, follower)
-    assert follower.runs == 1
-    assert driving is not follower.policy
+    catch_up(graph, policy_sync)
+    assert policy_sync.runs == 1
+    assert driving is not policy_sync.policy
     assert driving.adjustments.any()  # a run that began before the third demonstration feels the critique too
 
     node.end(signal.SIGKILL)
     outbox.send(SetAside(subject="critique", name="1"))
     graph.start("knowledge_base")
     graph.wait_for(lambda: not outbox.pending, "the late delivery")
-    catch_up(graph, follower)
-    assert not follower.policy.adjustments.any()
+    catch_up(graph, policy_sync)
+    assert not policy_sync.policy.adjustments.any()
 
 
-def test_a_follower_beside_the_file_starts_from_its_cache_and_misses_nothing_since(graph):
+def test_a_policy_sync_beside_the_file_starts_from_its_cache_and_misses_nothing_since(graph):
     with KnowledgeFile(knowledge_path(None, "real"), write=True) as file:
         file.append(demonstration("ana", 0.05))
         file.append(run := drive(file.knowledge, time_limit=20)[0])
@@ -110,27 +114,27 @@ def test_a_follower_beside_the_file_starts_from_its_cache_and_misses_nothing_sin
     deliver(graph, outbox, demonstration("ben", 1.0))
     assert deliver(graph, outbox, Critique(teacher="ben", run=run.id, score=-1, start=15)).pairs
     epoch = read_address(file.path).epoch
-    assert len(head_start(file.path, epoch, SETTINGS.core).pairs) == 2001
-    assert head_start(file.path, "that of a copy's writer", SETTINGS.core) is None
+    assert len(warm_start(file.path, epoch, SETTINGS.core).pairs) == 2001
+    assert warm_start(file.path, "that of a copy's writer", SETTINGS.core) is None
 
-    catch_up(graph, follower := Follower(graph.node, SETTINGS))
-    assert np.array_equal(follower.policy.pairs.ranges, on_disk().pairs.ranges)
+    catch_up(graph, policy_sync := PolicySync(graph.node, SETTINGS))
+    assert np.array_equal(policy_sync.policy.pairs.ranges, on_disk().pairs.ranges)
 
 
 def test_robots_in_their_own_namespaces_share_one_knowledge_base(graph):
     graph.start("knowledge_base", namespace="lab")
     shared = NodeSettings(knowledge_namespace="lab")
-    follower = Follower(graph.node, shared)
+    policy_sync = PolicySync(graph.node, shared)
     deliver(graph, Outbox(graph.node, shared), demonstration("ana", 1.0))
-    catch_up(graph, follower)
-    assert len(follower.policy.pairs) == 101
+    catch_up(graph, policy_sync)
+    assert len(policy_sync.policy.pairs) == 101
 
 
-def test_a_follower_that_perceives_otherwise_is_refused_naming_the_setting(graph):
+def test_a_policy_sync_that_perceives_otherwise_is_refused_naming_the_setting(graph):
     graph.start("knowledge_base")
-    follower = Follower(graph.node, parse_parameters({"perception.sectors": 12}))
+    policy_sync = PolicySync(graph.node, parse_parameters({"perception.sectors": 12}))
     with pytest.raises(Refusal, match=r"'perception\.sectors' is 12 here"):
-        graph.wait_for(lambda: follower.current, "the follower")
+        graph.wait_for(lambda: policy_sync.current, "the policy")
 
 
 def test_bad_entries_are_refused_and_it_carries_on(graph):

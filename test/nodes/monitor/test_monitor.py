@@ -11,7 +11,7 @@ from ddl_ros.colours import PALETTE
 from ddl_ros.data.settings import Settings
 from ddl_ros.msg import RunState
 from ddl_ros.paths import share_folder
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR

@@ -12,7 +12,7 @@ from std_msgs.msg import Bool, Empty
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 
 
 @pytest.fixture
@@ -108,9 +108,9 @@ def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, ex
 
 def test_old_goals_are_forgotten_and_a_run_that_outlasts_their_time_still_gets_its_result(graph, executor):
     forgetful = """if True:
-        from ddl_ros.nodes.policy_executor import action_server as execute_action
+        from ddl_ros.nodes.policy_executor import action_server
         from ddl_ros.nodes.policy_executor import node as policy_executor
-        execute_action.RESULT_KEPT = 1
+        action_server.RESULT_KEPT = 1
         policy_executor.main()"""
     executor(script=forgetful)
     robot, lists = HallwayRobot(graph), graph.listen(GoalStatusArray, "ddl/execute/_action/status", LATCHED)

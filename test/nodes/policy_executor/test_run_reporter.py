@@ -6,7 +6,7 @@ from std_srvs.srv import Trigger
 from ddl_ros.data.entries import Run
 from ddl_ros.msg import Critique, CritiqueAnswer, Presence, RecorderState
 from ddl_ros.nodes.policy_executor.write_ahead_log import DIED
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.srv import SubmitCritique
 
 

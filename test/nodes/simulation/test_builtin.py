@@ -13,8 +13,8 @@ from tf2_msgs.msg import TFMessage
 
 from ddl_ros.msg import RunState, SimTruth
 from ddl_ros.perception.lidar_mount import Frames
-from ddl_ros.ros.blocking_client import LATCHED
-from ddl_ros.ros.graph_and_clock import seconds
+from ddl_ros.ros.clock import seconds
+from ddl_ros.ros.qos import LATCHED
 
 BACK = Twist(linear=Vector3(x=-0.3))
 

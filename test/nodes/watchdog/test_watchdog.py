@@ -5,7 +5,7 @@ from geometry_msgs.msg import Twist
 from hallway_robot import PATIENT, HallwayRobot, knowledge_file
 from std_msgs.msg import Bool
 
-from ddl_ros.ros.cmd_vel_echo_filter import is_mark
+from ddl_ros.ros.topics.cmd_vel_echo_filter import is_mark
 
 
 @pytest.fixture

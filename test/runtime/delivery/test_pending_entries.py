@@ -3,7 +3,7 @@ from hallway import demonstration
 
 from ddl_ros.data.entries import Enrolment
 from ddl_ros.errors import Refusal
-from ddl_ros.runtime.delivery.pending_entries import Held, Letter, Letters
+from ddl_ros.runtime.delivery.pending_entries import Held, PendingEntries, PendingEntry
 from ddl_ros.runtime.delivery.spool import Spool, sender_folder
 from ddl_ros.runtime.delivery.target_file import Destination
 from ddl_ros.runtime.settings.node_settings import NodeSettings
@@ -21,20 +21,22 @@ class Life:
         settings = NodeSettings(knowledge=str(knowledge))
         self.folder, self.answers = sender_folder("/demo_recorder", settings), []
         self.destination = Destination(settings, self.folder)
-        self.letters = Letters(self.destination, Spool(self.folder))
-        self.letters.collect(self.answers.append)
+        self.entries = PendingEntries(self.destination, Spool(self.folder))
+        self.entries.collect(self.answers.append)
 
     def send(self, entry=None):
         data = encode(Enrolment(teacher="ana") if entry is None else entry)
-        self.letters.all.append(letter := Letter(data, self.answers.append, self.destination.addressee))
-        self.letters.keep(letter)
-        return letter
+        self.entries.all.append(
+            pending := PendingEntry(data, self.answers.append, self.destination.target_file)
+        )
+        self.entries.keep(pending)
+        return pending
 
     def offers_to(self, identity):
         self.destination.hear(identity, "/laptop/k.ddl")
-        self.letters.collect(self.answers.append)
-        self.letters.hold_those_for_other_files()
-        return self.letters.next() is not None
+        self.entries.collect(self.answers.append)
+        self.entries.hold_those_for_other_files()
+        return self.entries.next() is not None
 
 
 def test_a_sender_that_never_heard_of_a_file_is_bound_to_the_first_for_good():
@@ -62,7 +64,7 @@ def test_a_sender_that_starts_alone_writes_for_the_file_at_its_path_wherever_tha
 def test_an_entry_for_another_file_holds_up_no_other():
     life = Life()
     life.offers_to(ONE), life.send(), life.offers_to(OTHER)
-    assert life.send() is life.letters.next()
+    assert life.send() is life.entries.next()
 
 
 def test_an_entry_that_was_erased_from_the_spool_is_not_sent_from_memory():
@@ -74,6 +76,6 @@ def test_an_entry_that_was_erased_from_the_spool_is_not_sent_from_memory():
 @pytest.mark.parametrize(("answer", "left"), [(Refusal("no"), [".refused"]), (Forgotten("no"), [])])
 def test_a_refused_demonstration_stays_on_disk_unless_its_teacher_is_forgotten(answer, left):
     life = Life()
-    life.letters.settle(life.send(demonstration("ana", 2.0)), answer)
+    life.entries.settle(life.send(demonstration("ana", 2.0)), answer)
     assert [file.suffix for file in life.folder.iterdir()] == left
     assert not Life().offers_to(ONE)

@@ -58,7 +58,7 @@ def test_a_healthy_robot_is_described_with_nothing_to_change():
     ("changes", "grade", "words"),
     [
         ({"scan": Topic("/scan"), "scans": [], "graph": {"/tb/scan": [LASER]}}, FIX, "scan:=/tb/scan"),
-        ({"scans": [], "scan_flaw": "no beams"}, FIX, "bad scans: no beams"),
+        ({"scans": [], "scan_error": "no beams"}, FIX, "bad scans: no beams"),
         ({"scan": Topic("/scan", [LIDAR, LIDAR], [], BEATS)}, FIX, "its own topic"),
         ({"scan": Topic("/scan", [LIDAR], [], BEATS[:10] + BEATS[20:])}, FIX, "a gap of 1.10 s"),
         ({"scan": Topic("/scan", [LIDAR], [], BEATS[::10])}, "note", "reacts late"),

@@ -1,7 +1,7 @@
 import pytest
 
 from ddl_ros.msg import RunState
-from ddl_ros.ros.blocking_client import LATCHED
+from ddl_ros.ros.qos import LATCHED
 
 
 @pytest.fixture

@@ -11,26 +11,26 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ddl_ros.msg import RecorderState, RunState
-from ddl_ros.ros.blocking_client import LATCHED, Client
+from ddl_ros.ros.blocking_client import Client
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.runtime.settings.node_settings import parse_parameters
+from ddl_ros.runtime.timeouts import ABSENCE_TIMEOUT, RESEND_TIME
 from ddl_ros.ui.client.link.calls import news_of
 from ddl_ros.ui.client.link.knowledge_side import KnowledgeSide
 from ddl_ros.ui.client.link.node_parameters import NodeParameters
 from ddl_ros.ui.client.link.robot_side import RobotSide
 from ddl_ros.ui.client.link.teaching_side import TeachingSide
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.interface import RecordingNews, RunNews
 from ddl_ros.ui.client.model.problems import Sighting
 
-DISCOVERY = 4.0  # s before anything is called missing
 LAST_WORDS = 1.5  # s that closing waits for critiques to be taken and a run to end
-DELIVERY = 0.1  # s for DDS to resend the last zero
 
 
 class Connection:
     """It never touches the session: `post(function, *arguments)` has that called on the window's thread."""
 
-    def __init__(self, client: Client, session: Session, post: Callable[..., None]) -> None:
+    def __init__(self, client: Client, session: ClientSession, post: Callable[..., None]) -> None:
         self._client, self._session, self._post = client, session, post
         self._began, node = time.monotonic(), client.node
         self._made_with: dict[str, Any] = {}
@@ -44,21 +44,21 @@ class Connection:
         node.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         node.create_subscription(RecorderState, "ddl/recording", self._on_recording, LATCHED)
 
-    def survey(self) -> None:
+    def refresh_graph(self) -> None:
         """Call this now and then, from outside any callback."""
         nodes, node = self.teaching.nodes(), self._client.node
         for name, parameters in self._parameters.items():
-            parameters.survey(name in nodes)
+            parameters.refresh_graph(name in nodes)
         self._follow_settings(nodes)
-        self.teaching.survey()
+        self.teaching.refresh_graph()
         if robot := self.robot:
-            robot.survey()
+            robot.refresh_graph()
         now = time.monotonic()
-        settled = robot if robot and now - robot.began > DISCOVERY else None
+        settled = robot if robot and now - robot.began > ABSENCE_TIMEOUT else None
         sighting = Sighting(
             frozenset(nodes | ({"knowledge_base"} if self.knowledge.is_there else set())),
             f"ROS domain {node.context.get_domain_id()}, namespace {node.get_namespace()}",
-            settled=now - self._began > DISCOVERY,
+            settled=now - self._began > ABSENCE_TIMEOUT,
             teaching=not robot or robot.settings.learn,
             has_teleop=bool(robot),
             lidar=settled.lidar_trouble() if settled else "",
@@ -83,7 +83,7 @@ class Connection:
         deadline = time.monotonic() + LAST_WORDS
         while (self.teaching.pending or self.knowledge.pending) and time.monotonic() < deadline:
             self._client.executor.spin_once(timeout_sec=0.05)
-        time.sleep(DELIVERY)
+        time.sleep(RESEND_TIME)
         self._destroy(self.knowledge.node)
         if self.robot:
             self._destroy(self.robot.node)

@@ -10,8 +10,8 @@ from ddl_ros.data.entries import Entry
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
 from ddl_ros.msg import Reputations, Status
-from ddl_ros.ros.blocking_client import LATCHED
 from ddl_ros.ros.outbox import Outbox
+from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.history_rows import Row, rows_from_json
 from ddl_ros.runtime.settings.node_settings import NodeSettings

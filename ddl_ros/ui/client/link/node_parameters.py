@@ -14,7 +14,7 @@ WANTED = ("robot.", "topics.", "learn", "use_sim_time", "knowledge_namespace")
 
 
 class NodeParameters:
-    """Call `survey` now and then. A node that comes back, or that `forget` is called for, is read again."""
+    """Call `refresh_graph` now and then. A node is read again when it comes back, and after `forget`."""
 
     def __init__(self, node: Node, name: str) -> None:
         self.values: dict[str, Any] = {}
@@ -23,7 +23,7 @@ class NodeParameters:
         self._names: list[str] = []
         self._asked = False
 
-    def survey(self, is_ready: bool) -> None:
+    def refresh_graph(self, is_ready: bool) -> None:
         """A node answers before it has declared everything, so it is only asked once it `is_ready`."""
         if is_ready and not self._asked:
             self._listing.send(ListParameters.Request())

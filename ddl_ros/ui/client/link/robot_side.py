@@ -14,16 +14,17 @@ from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import Scan, view_of
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.se2 import Pose2D
-from ddl_ros.ros.cmd_vel import CommandTopics
-from ddl_ros.ros.graph_and_clock import subscribers, wall_timer
-from ddl_ros.ros.sensors import LidarTopic, OdometryTopic
+from ddl_ros.ros.clock import wall_timer
+from ddl_ros.ros.graph import subscribers
+from ddl_ros.ros.topics.cmd_vel import CommandTopics
+from ddl_ros.ros.topics.sensors import LidarTopic, OdometryTopic
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.runtime.topic_matching import mismatch
 from ddl_ros.ui.client.model.scene import PosedScans
 
 LAPSE = 0.5  # s after which a command that the window has not repeated gives way to zero
 FRAME = 0.06  # s, at least, between the scans that are shown
-SILENT = 2.0  # s without odometry after which there is taken to be none
+ODOMETRY_TIMEOUT = 2.0  # s without odometry after which there is taken to be none
 
 
 class RobotSide:
@@ -40,21 +41,21 @@ class RobotSide:
         self._lapse = wall_timer(node, LAPSE, self.halt, running=False)
         self._scans = PosedScans()
         self._shown = self._odometry_heard = -math.inf
-        self._flaw = ""
+        self._error = ""
 
     @property
     def has_odometry(self) -> bool:
-        return time.monotonic() - self._odometry_heard < SILENT
+        return time.monotonic() - self._odometry_heard < ODOMETRY_TIMEOUT
 
     def lidar_trouble(self) -> str:
-        return self._lidar.silence() if self._lidar.is_silent() else self._flaw
+        return self._lidar.silence() if self._lidar.is_silent() else self._error
 
     def base_trouble(self) -> str:
         topic = self.settings.topics.cmd_vel
         return mismatch(self.node.resolve_topic_name(topic), subscribers(self.node, topic), ())
 
-    def survey(self) -> None:
-        self._teleop.survey()
+    def refresh_graph(self) -> None:
+        self._teleop.refresh_graph()
         if not self.has_odometry:
             self._scans.forget_poses()
 
@@ -85,9 +86,9 @@ class RobotSide:
             if isinstance(scan, Refusal):
                 raise scan
             mount = self._lidar.mount() or self.settings.robot.mount
-            view, self._flaw = view_of(scan, mount), ""
-        except Refusal as flaw:
-            self._flaw = str(flaw)
+            view, self._error = view_of(scan, mount), ""
+        except Refusal as error:
+            self._error = str(error)
             return
         for ready in self._scans.add_scan(self._lidar.stamp, view):
             self._on_scan(*ready)

@@ -15,16 +15,16 @@ from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.ros.dds_profile import choose_transport
 from ddl_ros.ros.spin import describe
-from ddl_ros.runtime.critique_binding import Submission
 from ddl_ros.runtime.replays import Replay
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.ui.client.link.connection import Connection
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.interface import Done
 from ddl_ros.ui.client.model.playback import Playback
 
-SURVEY_PERIOD = 0.5  # s
-CLOSING = 5.0  # s that the window waits for the thread's last act
-DELIVERY_TIME = 0.02  # s that the window spends on news before it draws again
+REFRESH_PERIOD = 0.5  # s
+CLOSING = 5.0  # s that the window waits for the thread to shut down
+NEWS_BUDGET = 0.02  # s that the window spends on news before it draws again
 
 
 class RosLink:
@@ -42,14 +42,14 @@ class RosLink:
         self._thread = threading.Thread(target=self._serve, name="ddl panel", daemon=True)
         self._closed = False
 
-    def start(self, session: Session) -> None:
+    def start(self, session: ClientSession) -> None:
         self._session = session
         if not self._closed:
             self._thread.start()
 
     def deliver(self) -> None:
         """Tell the session what has been heard. This is for the window's thread."""
-        deadline = time.monotonic() + DELIVERY_TIME
+        deadline = time.monotonic() + NEWS_BUDGET
         while self._news and time.monotonic() < deadline:
             self._news.popleft()()
 
@@ -125,15 +125,15 @@ class RosLink:
             self._post(self._session.tell, False, f"the panel cannot use ROS: {describe(error)}")
 
     def _spin(self, client: Client, connection: Connection) -> None:
-        surveyed = 0.0
+        refreshed = 0.0
         while self._orders or not self._closed:
             try:
                 if self._orders:
                     self._orders.popleft()(connection)
-                elif time.monotonic() - surveyed > SURVEY_PERIOD:
-                    surveyed = time.monotonic()
-                    connection.survey()
+                elif time.monotonic() - refreshed > REFRESH_PERIOD:
+                    refreshed = time.monotonic()
+                    connection.refresh_graph()
                 else:
-                    client.executor.spin_once(timeout_sec=SURVEY_PERIOD)
+                    client.executor.spin_once(timeout_sec=REFRESH_PERIOD)
             except Exception as error:  # whatever went wrong, the stop button must go on working
                 self._post(self._session.tell, False, describe(error))

@@ -17,13 +17,13 @@ from ddl_ros.action import Execute
 from ddl_ros.msg import Critique
 from ddl_ros.ros.heartbeat import Supervisor
 from ddl_ros.ros.retrying_client import Requests
-from ddl_ros.runtime.critique_binding import Submission
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
 from ddl_ros.ui.client.link.calls import ask
 from ddl_ros.ui.client.model.interface import Done
 
-PATIENCE = 15.0  # s; longer than any node waits before it refuses
-STOP_PATIENCE = 1.5  # s
+ANSWER_TIMEOUT = 15.0  # s; longer than any node waits before it refuses
+STOP_ANSWER_TIMEOUT = 1.5  # s
 UNCONFIRMED = "policy_executor did not confirm the stop. Check that the robot stands still"
 
 
@@ -56,8 +56,8 @@ class TeachingSide:
         }
         return {name for name, is_there in found.items() if is_there}
 
-    def survey(self) -> None:
-        if time.monotonic() - self._run_heard > PATIENCE:
+    def refresh_graph(self) -> None:
+        if time.monotonic() - self._run_heard > ANSWER_TIMEOUT:
             self._end_run(False, "policy_executor has fallen silent. Check that the robot stands still")
 
     def start_demonstration(self, teacher: str, done: Done) -> None:
@@ -97,7 +97,7 @@ class TeachingSide:
             halt()
             done(bool(response), "the robot was told to stop" if response else UNCONFIRMED)
 
-        ask(self._node, self._stop, Trigger.Request(), STOP_PATIENCE, answered)
+        ask(self._node, self._stop, Trigger.Request(), STOP_ANSWER_TIMEOUT, answered)
         self.cancel()
 
     def mark_contact(self) -> None:
@@ -116,7 +116,7 @@ class TeachingSide:
             else:
                 done(False, "demo_recorder did not answer")
 
-        ask(self._node, service, request, PATIENCE, answered)
+        ask(self._node, service, request, ANSWER_TIMEOUT, answered)
 
     def _on_feedback(self, message: Any) -> None:
         self._supervisor.run, self._run_heard = message.feedback.state.id, time.monotonic()

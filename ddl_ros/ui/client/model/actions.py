@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from ddl_ros.data.entries import Enrolment, SetAside, new_id, teacher_name
 from ddl_ros.errors import Refusal
-from ddl_ros.runtime.critique_binding import Submission
 from ddl_ros.runtime.history_rows import Row
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.ui.client.model.interface import Done, Link
 from ddl_ros.ui.client.model.keyboard import Keyboard
 from ddl_ros.ui.client.model.review import Review
@@ -48,7 +48,7 @@ class Target:
         )
 
 
-class Session:
+class ClientSession:
     """Each `why_not_` gives the reason why something cannot be done now, or nothing."""
 
     def __init__(

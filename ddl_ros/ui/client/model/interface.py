@@ -8,7 +8,7 @@ from typing import Protocol
 
 from ddl_ros.data.entries import Entry
 from ddl_ros.robot.kinematics import Twist2D
-from ddl_ros.runtime.critique_binding import Submission
+from ddl_ros.runtime.submission import Submission
 from ddl_ros.ui.client.model.playback import Playback
 
 Done = Callable[[bool, str], None]

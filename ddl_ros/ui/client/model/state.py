@@ -15,8 +15,8 @@ from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
 from ddl_ros.ui.client.model.problems import Sighting
 from ddl_ros.ui.client.model.scene import Trail
 
-SILENCE = 3.0  # s without a heartbeat after which a run is no longer taken to be under way
-AFTERMATH = 1.5  # s after a run's end in which a key is still about its last moment
+HEARTBEAT_TIMEOUT = 3.0  # s without a heartbeat after which a run is no longer taken to be under way
+LATE_KEY_WINDOW = 1.5  # s after a run's end in which a key is still about its last moment
 SOMEONE = "Another teacher"  # has a capital, unlike any teacher's name
 
 
@@ -37,12 +37,12 @@ class Situation:
 
     @property
     def is_running(self) -> bool:
-        return self.run.running and self._clock() - self._run_heard < SILENCE
+        return self.run.running and self._clock() - self._run_heard < HEARTBEAT_TIMEOUT
 
     @property
     def is_watching(self) -> bool:
         """Whether a run is under way, or so lately over that people are still reacting to it."""
-        return self.is_running or self._clock() - self._run_heard < AFTERMATH
+        return self.is_running or self._clock() - self._run_heard < LATE_KEY_WINDOW
 
     @property
     def recorder(self) -> str:

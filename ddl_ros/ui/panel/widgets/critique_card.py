@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 
 from ddl_ros.data.entries import ADVICE, MAX_COMMENT
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.wording import ADVICE_WORDS, turnout
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
 from ddl_ros.ui.panel.widgets.qt import QtWidgets
 
 
 class CritiqueCard(Card):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__()
         self._session = session
         self.about, self.turnout = label(), label(role="hint")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.qt import Qt, QtCore
 
 KEYS = {
@@ -21,7 +21,7 @@ COMMANDING = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 )
 SAME_INSTANT = 5  # ms; no finger comes back to a key so soon
-GRACE = 30  # ms that a release waits for the press that would show it to be a repeat
+KEY_REPEAT_GAP = 30  # ms that a release waits for the press that would show it to be a repeat
 
 
 class DriveKeys(QtCore.QObject):
@@ -30,13 +30,13 @@ class DriveKeys(QtCore.QObject):
     That would put stops into a demonstration, and drive on after STOP. Such a pair bears one timestamp.
     """
 
-    def __init__(self, session: Session, widget: Any) -> None:
+    def __init__(self, session: ClientSession, widget: Any) -> None:
         super().__init__(widget)
         self._session, self._keyboard = session, session.keyboard
         self._lifted: dict[str, tuple[int, bool]] = {}
         """When each key last came up, and whether it was driving."""
         self._releases: set[str] = set()
-        self._grace = QtCore.QTimer(self, singleShot=True, interval=GRACE, timeout=self._release)
+        self._grace = QtCore.QTimer(self, singleShot=True, interval=KEY_REPEAT_GAP, timeout=self._release)
         widget.installEventFilter(self)
 
     def eventFilter(self, _: Any, event: Any) -> bool:

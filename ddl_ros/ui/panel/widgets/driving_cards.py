@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
 from ddl_ros.ui.panel.widgets.qt import Qt, QtWidgets
 
@@ -12,7 +12,7 @@ SLOWEST = 5  # cm/s
 
 
 class DemonstrationCard(Card):
-    def __init__(self, session: Session, focus_view: Callable[[], None]) -> None:
+    def __init__(self, session: ClientSession, focus_view: Callable[[], None]) -> None:
         super().__init__()
         self._session = session
         self.record = button("Record", session.record, "main")
@@ -47,7 +47,7 @@ class DemonstrationCard(Card):
 
 
 class RunCard(Card):
-    def __init__(self, session: Session, focus_view: Callable[[], None]) -> None:
+    def __init__(self, session: ClientSession, focus_view: Callable[[], None]) -> None:
         super().__init__()
         self._session = session
         self.run = button("Run", session.run, "main")

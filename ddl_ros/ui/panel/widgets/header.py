@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ddl_ros.data.entries import MAX_NAME
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.wording import headline
 from ddl_ros.ui.panel.widgets.parts import button, dot, label, row
 from ddl_ros.ui.panel.widgets.qt import Qt, QtWidgets
 
 
 class Header(QtWidgets.QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__()
         self._session = session
         self._listed: list[tuple[str, str]] = []

@@ -10,7 +10,7 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import DIRECTIONS
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.scene import Ground, Scene
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.qt import Qt, QtGui
@@ -22,7 +22,7 @@ MARGIN = 26  # px
 
 
 class MapView(Canvas):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__()
         self._session = session
         self._backdrop: tuple[object, Any] = None, None

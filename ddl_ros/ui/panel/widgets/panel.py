@@ -8,19 +8,19 @@ from collections.abc import Callable
 from typing import Any
 
 from ddl_ros.ui.client.link.ros_link import RosLink
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.problems import problems_of
 from ddl_ros.ui.panel.widgets.critique_card import CritiqueCard
-from ddl_ros.ui.panel.widgets.critiques_tab import CritiquesTab
-from ddl_ros.ui.panel.widgets.demonstrations_tab import DemonstrationsTab
 from ddl_ros.ui.panel.widgets.driving_cards import DemonstrationCard, RunCard
 from ddl_ros.ui.panel.widgets.header import Header
 from ddl_ros.ui.panel.widgets.parts import column, label, row
 from ddl_ros.ui.panel.widgets.qt import QShortcut, Qt, QtCore, QtGui, QtWidgets
-from ddl_ros.ui.panel.widgets.reputations_tab import ReputationsTab
-from ddl_ros.ui.panel.widgets.runs_tab import RunsTab
 from ddl_ros.ui.panel.widgets.stage import Stage
 from ddl_ros.ui.panel.widgets.style import SHEET
+from ddl_ros.ui.panel.widgets.tabs.critiques import CritiquesTab
+from ddl_ros.ui.panel.widgets.tabs.demonstrations import DemonstrationsTab
+from ddl_ros.ui.panel.widgets.tabs.reputations import ReputationsTab
+from ddl_ros.ui.panel.widgets.tabs.runs import RunsTab
 from ddl_ros.ui.panel.widgets.typing_focus import TypingFocus
 
 TICK = 50  # ms; also the rate at which held keys are sent
@@ -36,7 +36,7 @@ class Panel(QtWidgets.QFrame):
         if sys.excepthook is sys.__excepthook__:  # PyQt would abort on an error, and leave the robot driving
             sys.excepthook = traceback.print_exception
         self._link = RosLink(namespace)
-        self.session = session = Session(self._link, teacher, participant)
+        self.session = session = ClientSession(self._link, teacher, participant)
         self.header, self.stage = Header(session), Stage(session)
         self.demonstrate = DemonstrationCard(session, self.setFocus)
         self.run, self.critique = RunCard(session, self.setFocus), CritiqueCard(session)

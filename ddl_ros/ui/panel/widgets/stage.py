@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.wording import ENDING_WORDS
 from ddl_ros.ui.panel.widgets.drive_keys import DriveKeys
 from ddl_ros.ui.panel.widgets.map_view import MapView
@@ -12,7 +12,7 @@ from ddl_ros.words import counted
 
 
 class Stage(Card):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__()
         self._session = session
         self.title, self.hint = label(role="title", wraps=False), label(role="hint")

@@ -9,7 +9,7 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.runtime.history_rows import CritiqueRow
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.playback import Playback
 from ddl_ros.ui.client.model.scene import pieces_of
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
@@ -24,7 +24,7 @@ KEY_STEP = 0.5  # s
 
 
 class Timeline(Canvas):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__()
         self._situation, self._review = session.situation, session.review
         self._anchor: float | None = None

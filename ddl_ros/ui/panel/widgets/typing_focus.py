@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtWidgets
 
 
 class TypingFocus(QtCore.QObject):
     """Buttons take no focus, so that a click does not interrupt driving. A text box would thus keep it."""
 
-    def __init__(self, session: Session, panel: Any) -> None:
+    def __init__(self, session: ClientSession, panel: Any) -> None:
         super().__init__(panel)
         self._session, self._panel, self._was_under_way = session, panel, False
         panel.installEventFilter(self)  # a click that nothing else takes ends here

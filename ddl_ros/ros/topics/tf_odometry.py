@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from tf2_msgs.msg import TFMessage
 
 from ddl_ros.perception.tf_odometry import TfOdometry
 from ddl_ros.robot.se2 import Pose2D
+from ddl_ros.ros.qos import sensor_qos
 
 # Deep, since the one link that matters comes among those of wheels and joints.
-MOVING = QoSProfile(depth=30, reliability=ReliabilityPolicy.BEST_EFFORT)
+MOVING = sensor_qos(30)
 
 
 class TfTopic:

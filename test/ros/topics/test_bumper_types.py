@@ -1,6 +1,6 @@
 from types import SimpleNamespace as Message
 
-from ddl_ros.ros.bumper_types import Touch
+from ddl_ros.ros.topics.bumper_types import Touch
 
 BOOL, GAZEBO = "std_msgs/msg/Bool", "ros_gz_interfaces/msg/Contacts"
 

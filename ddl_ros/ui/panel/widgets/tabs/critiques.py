@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from ddl_ros.runtime.history_rows import CritiqueRow
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.wording import said, sentence, where
-from ddl_ros.ui.panel.widgets.history_tab import UndoableTab
 from ddl_ros.ui.panel.widgets.parts import row, text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table
+from ddl_ros.ui.panel.widgets.tabs.history import UndoableTab
 
 INVITATION = "Pick a critique to read its answer. There, a pair is one instant of a demonstration."
 
 
 class CritiquesTab(UndoableTab):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__(session, "critique", "Retract")
         columns = [
             Column("Run", 38, lambda critique: critique.run_number),

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import time
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.parts import Card, button
 from ddl_ros.ui.panel.widgets.table import Column, Table
 
-PERIOD = 0.25  # s, at least, between two fillings
+REFILL_PERIOD = 0.25  # s, at least, between two fillings
 
 
 class HistoryTab(Card):
     table: Table
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__(role="")
         self._session, self._situation, self._logbook = session, session.situation, session.situation.logbook
         self._filled_with: object = None
@@ -27,7 +27,7 @@ class HistoryTab(Card):
         if not self.isVisible():
             return
         state = self._logbook.version, self._situation.standings
-        if state != self._filled_with and time.monotonic() - self._filled_at > PERIOD:
+        if state != self._filled_with and time.monotonic() - self._filled_at > REFILL_PERIOD:
             self._filled_with, self._filled_at = state, time.monotonic()
             self._fill_in()
         self._follow()
@@ -47,7 +47,7 @@ class HistoryTab(Card):
 class UndoableTab(HistoryTab):
     """Its rows can be set aside and restored."""
 
-    def __init__(self, session: Session, subject: str, verb: str) -> None:
+    def __init__(self, session: ClientSession, subject: str, verb: str) -> None:
         super().__init__(session)
         self._subject, self._verb = subject, verb
         self.undo = button(verb, self._toggle)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.wording import ENDING_WORDS
 from ddl_ros.ui.panel.widgets.charts import RunChart, colour_of
-from ddl_ros.ui.panel.widgets.history_tab import HistoryTab
 from ddl_ros.ui.panel.widgets.table import Column, Table
+from ddl_ros.ui.panel.widgets.tabs.history import HistoryTab
 
 
 class RunsTab(HistoryTab):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__(session)
         columns = [
             Column("Run", 42, lambda run: run.number),

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ddl_ros.runtime.history_rows import DemonstrationRow
-from ddl_ros.ui.client.model.actions import Session
-from ddl_ros.ui.panel.widgets.history_tab import UndoableTab
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.parts import label, row
 from ddl_ros.ui.panel.widgets.table import Column, Table
+from ddl_ros.ui.panel.widgets.tabs.history import UndoableTab
 
 
 class DemonstrationsTab(UndoableTab):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__(session, "demonstration", "Set aside")
         columns = [
             Column("No.", 38, lambda each: each.number),

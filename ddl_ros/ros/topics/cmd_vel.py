@@ -14,8 +14,8 @@ from sensor_msgs.msg import LaserScan
 
 from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.topic_roles import listed
-from ddl_ros.ros.cmd_vel_echo_filter import MARK, OwnCommands, is_mark
-from ddl_ros.ros.graph_and_clock import published_topics, publishers, subscribers
+from ddl_ros.ros.graph import published_topics, publishers, subscribers
+from ddl_ros.ros.topics.cmd_vel_echo_filter import MARK, OwnCommands, is_mark
 from ddl_ros.runtime.base_clock import BaseClock, StampOffset
 from ddl_ros.runtime.settings.topic_settings import Topics
 from ddl_ros.runtime.topic_matching import STAMPED, TWIST, command_type, forced_types, mismatch, silence_of
@@ -25,7 +25,7 @@ UNRELIABLE_ZEROS = 3  # a best-effort base may miss one
 
 
 class CommandTopics:
-    """Sends commands, hears a teacher's, or both. Call `survey` now and then, to follow the graph.
+    """Sends commands, hears a teacher's, or both. Call `refresh_graph` now and then, to follow the graph.
 
     `on_teleop` is told each command that is heard, and whether it bears our mark on a shared topic.
     What is sent without `marked` is a teacher's teleop like any other.
@@ -55,7 +55,7 @@ class CommandTopics:
         self._stamped = TwistStamped()
         self._stamped.header.frame_id = "base_link"
         self._mark(marked)
-        self.survey()
+        self.refresh_graph()
 
     def send(self, command: Twist2D) -> None:
         twist = self._stamped.twist
@@ -94,7 +94,7 @@ class CommandTopics:
         node, topic = self._node, self._cmd_vel
         return mismatch(node.resolve_topic_name(topic), subscribers(node, topic), publishers(node, topic))
 
-    def survey(self) -> None:
+    def refresh_graph(self) -> None:
         node = self._node
         bases, teleops = subscribers(node, self._cmd_vel), publishers(node, self._teleop)
         self.has_base = bool(bases)

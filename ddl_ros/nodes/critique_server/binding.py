@@ -8,29 +8,14 @@ from dataclasses import dataclass, replace
 
 from ddl_ros.data.entries import MAX_NAME, Critique, new_id
 from ddl_ros.errors import Refusal
+from ddl_ros.runtime.submission import Submission
 
-AFTERMATH = 3.0  # s after a run's end in which "now" still means its last moment
+LATE_NOW_WINDOW = 3.0  # s after a run's end in which "now" still means its last moment
 STREAM_GAP = 1.5  # s; `ros2 topic pub` repeats once a second unless told otherwise
 STREAM_STALL = 5.0  # s that such a stream may falter and still be the same one
 STREAM_JITTER = 0.5  # s by which a slower stream may miss its beat
 RATE_WINDOW = 10.0  # s
 REMEMBERED = 1000
-
-
-@dataclass(frozen=True)
-class Submission:
-    """A critique as it was sent: the fields of ddl_ros/msg/Critique."""
-
-    teacher: str
-    score: float
-    run: int = 0
-    start: float = 0.0
-    end: float = 0.0
-    now: bool = False
-    moment: float = 0.0
-    advice: str = ""
-    comment: str = ""
-    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,7 +66,7 @@ def bind(submission: Submission, run: KnownRun, time: float) -> Critique:
     """The entry for the record that a submission about `run` stands for."""
     if len(submission.id) > MAX_NAME:
         raise Refusal(f"a critique's ID has at most {MAX_NAME} characters, not {len(submission.id)}")
-    if submission.now and time - run.heard > AFTERMATH:
+    if submission.now and time - run.heard > LATE_NOW_WINDOW:
         raise Refusal(f"'now' needs a run under way, and run {run.number} is over; give a start and an end")
     return Critique(
         id=submission.id or new_id(),

@@ -4,10 +4,10 @@ import pytest
 
 from ddl_ros.data.entries import Enrolment
 from ddl_ros.runtime.history_rows import AsideRow, DemonstrationRow, RunRow
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
 from ddl_ros.ui.client.model.problems import LOSSES, Sighting
-from ddl_ros.ui.client.model.state import AFTERMATH, SILENCE
+from ddl_ros.ui.client.model.state import HEARTBEAT_TIMEOUT, LATE_KEY_WINDOW
 from ddl_ros.ui.client.model.wording import headline, turnout
 
 ZERO = (0, 0, 0)
@@ -18,7 +18,7 @@ class Desk:
 
     def __init__(self, teacher="ana", participant=False):
         self.time, self.asked = 0.0, []
-        self.session = Session(self, teacher, participant, clock=lambda: self.time)
+        self.session = ClientSession(self, teacher, participant, clock=lambda: self.time)
         self.situation, self.review = self.session.situation, self.session.review
         self.situation.sighting = Sighting(frozenset(LOSSES), settled=True, has_teleop=True)
         self.situation.hear_standings([Standing("ana", 1.7, 1.7), Standing("ben", 0.05, 0, True)])
@@ -60,7 +60,7 @@ def test_a_critique_is_about_the_moment_of_a_run_and_just_after_it_and_then_abou
     desk.hear_run(elapsed=7.5, running=False)
     desk.session.hear_history([RunRow(2, "two", "goal", "", 7.5)], False)
     assert desk.vote() == (2, 0, 0, 7.5)
-    desk.wait(AFTERMATH + 0.1)
+    desk.wait(LATE_KEY_WINDOW + 0.1)
     assert (desk.review.run, desk.vote()) == (2, (2, 0, 0, 0))
 
 
@@ -77,7 +77,7 @@ def test_someone_elses_run_does_not_take_away_a_stretch_that_is_yet_to_be_critiq
     desk.review.select((2, 4))
     desk.hear_run(elapsed=1.0)
     assert desk.vote() == (1, 2, 4, 0)
-    desk.wait(SILENCE + 1)
+    desk.wait(HEARTBEAT_TIMEOUT + 1)
     desk.hear_run(id="three", number=3, elapsed=1.0)
     assert desk.vote() == (3, 0, 0, 1.0)
 
@@ -94,7 +94,7 @@ def test_a_late_playback_of_what_is_no_longer_shown_is_dropped(desk):
 def test_a_run_whose_executor_has_fallen_silent_is_no_longer_under_way(desk):
     desk.hear_run()
     assert desk.session.why_not_record() == "A run is under way"
-    desk.wait(SILENCE + 0.1)
+    desk.wait(HEARTBEAT_TIMEOUT + 0.1)
     assert not desk.session.why_not_record()
 
 

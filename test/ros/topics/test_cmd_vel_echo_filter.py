@@ -1,6 +1,6 @@
 import itertools
 
-from ddl_ros.ros.cmd_vel_echo_filter import MARK, OwnCommands, is_mark
+from ddl_ros.ros.topics.cmd_vel_echo_filter import MARK, OwnCommands, is_mark
 
 AHEAD, LEFT = (0.5, 0.0, 0.0), (0.5, 0.0, 1.0)
 

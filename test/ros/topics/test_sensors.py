@@ -10,7 +10,7 @@ from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from ddl_ros.perception.view import BIN
-from ddl_ros.ros.sensors import STATIC
+from ddl_ros.ros.qos import STATIC
 from ddl_ros.srv import StartDemo, StopDemo
 
 

@@ -12,7 +12,6 @@ from typing import Any
 from nav_msgs.msg import Odometry
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
@@ -26,30 +25,18 @@ from ddl_ros.robot.model import Mount
 from ddl_ros.robot.odometry import NO_TWIST
 from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.robot.topic_roles import SCAN, listed
-from ddl_ros.ros.bumper_types import TOUCHING, USUAL_NAMES, Touch
+from ddl_ros.ros.clock import age_of, instant, wall_timer
 from ddl_ros.ros.executor import take
-from ddl_ros.ros.graph_and_clock import (
-    SURVEY_PERIOD,
-    age_of,
-    instant,
-    published_topics,
-    publishers,
-    wall_timer,
-)
-from ddl_ros.ros.tf_odometry import TfTopic
+from ddl_ros.ros.graph import GRAPH_PERIOD, published_topics, publishers
+from ddl_ros.ros.qos import STATIC, sensor_qos
+from ddl_ros.ros.topics.bumper_types import TOUCHING, USUAL_NAMES, Touch
+from ddl_ros.ros.topics.tf_odometry import TfTopic
 from ddl_ros.runtime.settings.topic_settings import Topics
 from ddl_ros.runtime.timeouts import ScanRhythm
 from ddl_ros.runtime.topic_matching import silence_of
 
-STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
-SILENT = 1.0  # s without a scan after which the lidar counts as silent
 PARTS = 64  # messages that one sweep can come in, all at once
-
-
-def sensor_qos(depth: int) -> QoSProfile:
-    """Best effort, which hears both kinds of publisher."""
-    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class SensorTopic(ReentrantCallbackGroup):
@@ -149,7 +136,7 @@ class LidarTopic(SensorTopic):
 
     def is_silent(self) -> bool:
         silence = time.monotonic() - self.arrival.wall
-        return not self.rhythm.last or silence > max(SILENT, 3 * self.rhythm.period)
+        return not self.rhythm.last or silence > self.rhythm.silence_limit
 
     def silence(self) -> str:
         """Why no scan may be coming, and where else there are some."""
@@ -167,16 +154,16 @@ class LidarTopic(SensorTopic):
             scan, self.stamp, self.frame = due[-1]
             self.arrival = arrival
             self.age = self.age if isinstance(scan, Refusal) else age_of(self.stamp, self._node)
-            self.rhythm.heard(self.arrival, self.age)
+            self.rhythm.scanned(self.arrival, self.age)
             self._on_scan(scan)
 
     def _join(self, name: str, data: bytes, arrival: float) -> tuple[Scan | Refusal, float, str] | None:
-        """The scan or the flaw that is due after this message, if any, with its stamp and frame."""
+        """The scan or the error that is due after this message, if any, with its stamp and frame."""
         try:
             part, stamp, frame = wire_of(data).scan(data)
             scan = self.joiner.add(ScanSource(name, frame), part, arrival)
-        except Refusal as flaw:
-            return flaw, 0.0, self.frame
+        except Refusal as error:
+            return error, 0.0, self.frame
         except UNREADABLE:
             return Refusal(f"what comes on {name} is no LaserScan"), 0.0, self.frame
         return (scan, stamp, frame) if scan else None
@@ -198,18 +185,18 @@ class OdometryTopic(SensorTopic):
         self.tf = TfTopic(node, self._on_pose)
         self.has_messages = False
         """Whether an Odometry has come since it was wanted."""
-        self._surveys = wall_timer(node, SURVEY_PERIOD / 2, self._survey, running=False)
+        self._graph_checks = wall_timer(node, GRAPH_PERIOD / 2, self._refresh_graph, running=False)
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
         self.has_messages = False
         self.tf.listen(self._wanted and not self._node.count_publishers(self._name))
-        (self._surveys.reset if self._wanted else self._surveys.cancel)()
+        (self._graph_checks.reset if self._wanted else self._graph_checks.cancel)()
 
-    def _survey(self) -> None:
+    def _refresh_graph(self) -> None:
         self.tf.listen(not self.has_messages)
         if self.has_messages:
-            self._surveys.cancel()
+            self._graph_checks.cancel()
 
     def _hear(self, name: str, data: bytes) -> None:
         try:
@@ -225,7 +212,7 @@ class OdometryTopic(SensorTopic):
 
 
 class BumperTopic:
-    """A bumper or contact topic of any of the usual types. Call `survey` until one has been found."""
+    """A bumper or contact topic of any of the usual types. Call `refresh_graph` until one has been found."""
 
     def __init__(self, node: Node, topics: Topics, now: Callable[[], float]) -> None:
         self._node, self._now = node, now
@@ -233,14 +220,14 @@ class BumperTopic:
         self._touch: Touch | None = None
         self.found = ""
         """The topic in use, if any."""
-        self.flaw = ""
+        self.error = ""
         """Why a topic that exists cannot be used."""
 
     def touching(self) -> bool | None:
         """Whether there has been a contact since the last call; None without a bumper."""
         return self._touch.take(self._now()) if self._touch else None
 
-    def survey(self) -> None:
+    def refresh_graph(self) -> None:
         for name in self._names:
             if not self.found and self._node.count_publishers(name):
                 for end in publishers(self._node, name)[:1]:
@@ -249,15 +236,15 @@ class BumperTopic:
     def _subscribe(self, name: str, kind: str) -> None:
         package, _, title = kind.split("/") if kind in TOUCHING else ("", "", "")
         if not package:
-            self.flaw = f"{name} carries {kind}, which is not one of {', '.join(TOUCHING)}"
+            self.error = f"{name} carries {kind}, which is not one of {', '.join(TOUCHING)}"
             return
         try:
             message = getattr(importlib.import_module(f"{package}.msg"), title)
         except ImportError:
-            self.flaw = f"{name} carries {kind}, but the package {package} is not installed here"
+            self.error = f"{name} carries {kind}, but the package {package} is not installed here"
             return
         touch = self._touch = Touch()
         self._node.create_subscription(
             message, name, lambda heard: touch.heard(kind, heard, self._now()), sensor_qos(10)
         )
-        self.found, self.flaw = self._node.resolve_topic_name(name), ""
+        self.found, self.error = self._node.resolve_topic_name(name), ""

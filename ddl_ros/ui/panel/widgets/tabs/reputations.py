@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from types import SimpleNamespace
 
-from ddl_ros.ui.client.model.actions import Session
+from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.charts import ReputationChart
-from ddl_ros.ui.panel.widgets.history_tab import HistoryTab
 from ddl_ros.ui.panel.widgets.parts import text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table
+from ddl_ros.ui.panel.widgets.tabs.history import HistoryTab
 
 MOST_REASONS = 200
 
 
 class ReputationsTab(HistoryTab):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ClientSession) -> None:
         super().__init__(session)
         columns = [
             self._teacher_column(150),

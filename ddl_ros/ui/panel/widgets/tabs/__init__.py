@@ -1,0 +1,1 @@
+"""The tabs that show the history."""
