@@ -232,6 +232,7 @@ class Knowledge:
         heard = [number for run in history.runs for number in history.critiques_of.get(run.id, ())]
         counted = list(map(history.counts, heard))
         history.aside[key] = not entry.restore
+        history.revision += 1
         for number, source in enumerate(history.demonstrations, 1):
             aside = history.is_aside("demonstration", number) or history.is_aside("teacher", source.teacher)
             if aside != source.aside:

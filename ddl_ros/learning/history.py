@@ -31,6 +31,8 @@ class History:
     """How many critiques there were then."""
     aside: dict[str, bool] = field(default_factory=dict)
     """What has been retracted or set aside, under `key`."""
+    revision: int = 0
+    """How often something was set aside or restored. Each time, every verdict is worked out again."""
 
     def run(self, run_id: str) -> Run | None:
         number = self.numbers.get(run_id, 0)
