@@ -28,7 +28,7 @@ demo: setup
 test: setup
 	$(RUN) python3 -m pytest $(TESTS)
 
-# The tables of docs/speed.md. Run it on a machine that is doing nothing else.
+# The tables of docs/evaluation/speed.md. Run it on a machine that is doing nothing else.
 bench: setup $(if $(ROS_DISTRO),,$(VENV)/peers)
 	$(RUN) for each in $(BENCHMARKS); do printf '\n## %s\n\n' $$each; python3 benchmarks/$$each.py || exit; done
 

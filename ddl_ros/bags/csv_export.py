@@ -1,4 +1,4 @@
-"""The knowledge file as CSV tables. docs/recordings.md explains every column."""
+"""The knowledge file as CSV tables. docs/reference/export.md explains every column."""
 
 from __future__ import annotations
 

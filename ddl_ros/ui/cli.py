@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"ddl {words[0]}: {refusal}", file=sys.stderr)
         return 1
     except ModuleNotFoundError as error:
-        print(f"ddl {words[0]}: {error.name} is not installed; see docs/install.md", file=sys.stderr)
+        print(f"ddl {words[0]}: {error.name} is not installed; see docs/guides/install.md", file=sys.stderr)
         return 1
     except BrokenPipeError:  # as in `ddl status | head`
         sys.stdout = None

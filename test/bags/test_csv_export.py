@@ -68,7 +68,7 @@ def test_other_text_is_left_alone(text):
 
 
 def test_every_column_is_documented():
-    manual = (Path(__file__).parents[2] / "docs" / "recordings.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/export.md").read_text()
     for name, columns in COLUMNS.items():
         section = manual.partition(f"### {name}.csv")[2].partition("\n#")[0]
         assert [column for column in columns.split() if f"`{column}`" not in section] == []

@@ -1,4 +1,4 @@
-"""Other people's recordings. docs/recordings.md says where they are from."""
+"""Other people's recordings. docs/evaluation/robustness.md says where they are from."""
 
 import os
 import subprocess

@@ -175,5 +175,5 @@ def _invitation(file: Path, scenario: str) -> str:
         "To carry on with this robot and drive it yourself:\n\n"
         f"    {ddl} teach sim:=builtin knowledge:={shlex.quote(str(file))}{course}\n\n"
         "That prints the commands to record a demonstration, start a run and critique it.\n"
-        "docs/first-session.md goes through them."
+        "docs/guides/first-session.md goes through them."
     )

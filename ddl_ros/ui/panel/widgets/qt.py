@@ -11,7 +11,7 @@ except ImportError:
     try:
         from PyQt5 import QtCore, QtGui, QtWidgets
     except ImportError as error:
-        raise Refusal(f"Qt cannot be loaded ({error}); docs/panel.md lists what it needs") from None
+        raise Refusal(f"Qt cannot be loaded ({error}); docs/guides/install.md lists what it needs") from None
 
 Qt = QtCore.Qt
 QShortcut = getattr(QtGui, "QShortcut", None) or QtWidgets.QShortcut
