@@ -15,8 +15,9 @@ from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import coverage_of, view_of
 from ddl_ros.policy.policy import Policy
 from ddl_ros.robot.model import Lidar, Mount, Robot
+from ddl_ros.sim.world.imperfections import Jitter
 from ddl_ros.sim.world.ray_casting import Walls
-from ddl_ros.sim.world.simulator import Jitter, Simulator
+from ddl_ros.sim.world.simulator import Simulator
 
 JACKAL = Robot(
     footprint=(0.21, 0.165, -0.21, 0.165, -0.21, -0.165, 0.21, -0.165),

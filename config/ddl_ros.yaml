@@ -123,14 +123,13 @@
     ## Room that the guard keeps around the footprint. (0 to 2 m)
     # guard.margin: 0.05
 
-    ## Time from a scan to the brakes acting, beyond one scan period. (0 to 2 s)
-    # guard.latency: 0.1
+    ## Time to allow for braking, beyond the measured response and the scan's age. (0 to 2 s)
+    # guard.latency: 0.0
 
     ## Top speed toward where the lidar has no valid reading. (0 to 5 m/s)
     # guard.blind_speed: 0.25
 
-    ## A situation is unlike anything demonstrated when most ranges differ by more than this log ratio. (0.01
-    ## to 10)
+    ## Without a path to follow, the robot is lost when most ranges differ by this log ratio. (0.01 to 10)
     # guard.unfamiliar: 0.35
 
     ### run
@@ -140,6 +139,12 @@
 
     ## A run ends after this long without headway. (0.5 to 600 s)
     # run.stuck_after: 10.0
+
+    ## A run ends after waiting this long for a blocked way to clear. (0 to 3600 s)
+    # run.wait_for_way: 60.0
+
+    ## How far from the taught path a detour may go; 0 for no detours. (0 to 3 m)
+    # run.detour: 1.2
 
     ## How near a goal that was given as a position counts as there. (0.01 to 10 m)
     # run.goal_tolerance: 0.3

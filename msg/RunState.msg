@@ -39,3 +39,12 @@ string ending
 
 # The ending in words.
 string reason
+
+# The place that the robot is going to; may be empty.
+string destination
+
+# In words, why it is not simply driving its path, as when it waits for the way to clear; else empty.
+string activity
+
+# In words, how quickly the base answers its commands, as far as that has been measured.
+string response

@@ -25,3 +25,6 @@ float64 started
 
 # Stands for the file wherever it is moved, and for no other. Entries for it are addressed to this.
 string identity
+
+# The names of the places that the robot can be sent to.
+string[] places

@@ -7,11 +7,18 @@ import math
 
 import numpy as np
 
+from ddl_ros.control.controller import Situation
+from ddl_ros.control.ego_motion import Motion
 from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.data.settings import Settings
 from ddl_ros.knowledge.knowledge import Knowledge
+from ddl_ros.localisation.estimate import Step
+from ddl_ros.perception.obstacles import Obstacles
 from ddl_ros.perception.view import DIRECTIONS, Coverage
+from ddl_ros.robot.kinematics import STOP, Twist2D
+from ddl_ros.robot.response import Response
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.schema import parse
 
 LENGTH = 10.0
@@ -58,14 +65,24 @@ def drive(
 ):
     """One run by a base that does exactly as it is told. Gives the report and the poses."""
     loop = RunLoop(knowledge.policy(), Coverage(), **options)
-    poses = [pose]
+    poses, twist = [pose], STOP
     while not loop.ending:
         x, y, yaw = poses[-1]
         touching = None if bump_at is None else bump_at < x < bump_at + 0.3
-        forward, _, turn = loop.step(PERIOD * len(poses), see(x, y, yaw), None, touching, odometry(x, y, yaw))
+        forward, _, turn = twist = loop.step(
+            PERIOD * len(poses), see(x, y, yaw), twist, touching, Pose2D(*odometry(x, y, yaw))
+        )
         step = forward * PERIOD
         poses.append((x + step * math.cos(yaw), y + step * math.sin(yaw), yaw + turn * PERIOD))
     return loop.report(), np.array(poses)
+
+
+def situation(view, velocity=STOP, goal=None, period=PERIOD, lag=0.0, ahead=0.0, moving=False):
+    """One scan of a robot that will have gone `ahead` metres by the time that a command acts."""
+    seen = np.isfinite(view)
+    obstacles = Obstacles(view[seen] * DIRECTIONS[seen], np.full(seen.sum(), moving))
+    motion = Motion(Step(), Twist2D(*velocity), Pose2D(ahead), Twist2D(*velocity), Response(0, lag, 0, True))
+    return Situation(0.0, period, view, obstacles, motion, goal)
 
 
 def reported(pairs, **fields):

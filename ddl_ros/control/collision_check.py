@@ -9,7 +9,6 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.data.dead_reckoning import reckon
 from ddl_ros.perception.footprint import Footprint
-from ddl_ros.perception.view import DIRECTIONS
 from ddl_ros.policy.pairs import SHIFT
 from ddl_ros.policy.policy import Policy
 from ddl_ros.robot.kinematics import rates
@@ -43,10 +42,9 @@ class SweptFootprint:
         axis = CELL * np.arange(-self._half, self._half + 1)
         self._table = footprint.clearance(axis[:, None] + 1j * axis)
 
-    def obstacles(self, view: Array) -> Array:
-        """The returns that a path could meet, as points in the base frame."""
-        near = view < AHEAD + self._reach
-        points = view[near] * DIRECTIONS[near]
+    def obstacles(self, points: Array) -> Array:
+        """Those of some points that a path could meet, thinned out."""
+        points = points[np.abs(points) < AHEAD + self._reach]
         thinned: Array = points[np.unique((points / SPACING).round(), return_index=True)[1]]
         return thinned
 

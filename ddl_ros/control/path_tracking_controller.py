@@ -1,168 +1,182 @@
-"""The default way of driving: stay with one demonstration, and steer back to its path.
-
-A copied command is right only where the teacher stood, so plain look-up drifts off. Here the robot matches
-its scan with the pair's, and adds the turn that makes up for the difference. That holds it to the path at
-any speed, which is what lets advice change a pair's pace, or move its path aside.
-"""
+"""The default way of driving: the look-up says whose demonstration drives, and the robot follows its path."""
 
 from __future__ import annotations
 
-import functools
 import math
 
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.goal_seeking_controller import GoalSeekingController
-from ddl_ros.control.nearest_pair_controller import Choice, NearestPairController
+from ddl_ros.control.controller import Choice, Situation
+from ddl_ros.control.leg_follower import THERE, LegFollower
+from ddl_ros.control.localiser import MISMATCH, SUSPECT, Fix, Localiser
+from ddl_ros.control.trajectory import FIRMNESS
 from ddl_ros.perception.features import sector_ranges
-from ddl_ros.perception.scan_matching import COARSE_TO_FINE, FINE, Offset, contour_of, lines_of, refine
 from ddl_ros.perception.view import BIN
-from ddl_ros.policy.pairs import SHIFT
 from ddl_ros.policy.policy import Policy
-from ddl_ros.robot.kinematics import TURN_RADIUS, Twist2D, rate
+from ddl_ros.robot.kinematics import STOP, Twist2D
+from ddl_ros.robot.se2 import wrapped
 
-SETTLING_TIME = 0.6  # s of driving over which the robot aims to be back on the path,
-SETTLING_DISTANCE = 0.4  # m, or at least this far ahead
-STEEPEST_RETURN = 0.5  # rad
-OFF_COURSE = 0.45  # rad of steering error at which the robot slows to half its speed,
-LEAST_OFF_COURSE = 0.4  # and the least share of it that is left
-BEND = 0.7  # m ahead
-SWING_TIME = 0.4  # s within which the base must manage any change of turn rate there
-OVERRUN = 0.1  # m past the goal within which it must be able to stop
-RECALL = 1.0  # m to either side
-GOOD_FIT = 0.6
-NEAR = (0.5, 0.4)  # m and rad from a teacher's path within which the robot can be said to be on it
-BLOCK = 32  # pairs whose contours are made ready for matching at once
-HANDOVER_PAUSE = 3  # scans from one search for a better demonstration to the next
-
-
-def controller_for(policy: Policy) -> NearestPairController:
-    if policy.settings.method == "paper":
-        return NearestPairController(policy)
-    return (
-        PathTrackingController(policy)
-        if policy.settings.perception.progress_weight
-        else GoalSeekingController(policy)
-    )
+REVIEW_PERIOD = 0.3  # s from one search for a better demonstration to the next
+SEARCH_PERIOD = 0.7  # s, likewise for a better pose
+PROBATION = 2.0  # m into a run within which that may lie anywhere
+NEAR = (0.4, 0.6)  # m and rad from a teacher's path within which the robot will change over to it
+REACHABLE = (1.2, 1.6)  # and when the one that it follows is about to end, or has been corrected
+LAST_STRETCH = 0.6  # m
+TOO_DOUBTFUL = (1.0, 0.3)  # m of doubt with which the robot drives no further, and claims no goal
+COLLAPSE = 0.6  # by which the score falls within a metre when the robot has been carried off
+SURE = 0.4  # the least score with which it claims a goal
+AT_THE_END = 0.2  # m from a path's end within which the robot has reached it
+FACING = (0.3, 0.05)  # rad off the teacher's last heading at which the robot turns to it, and is done
 
 
-class PathTrackingController(NearestPairController):
+class PathTrackingController:
     def __init__(self, policy: Policy) -> None:
-        super().__init__(policy)
-        self._settings = policy.settings.policy
-        self._offset, self._contour, self._pause = Offset(), np.zeros(0), 0
-        self._astray = 0.0
-        """Metres to the left of the teacher's path."""
-        self._taught: Twist2D = (1.0, 0.0, 0.0)
-        """The last pair's command."""
-        contours = policy.pairs.contours
-        self._lines = functools.lru_cache(4)(lambda block: lines_of(contours[BLOCK * block :][:BLOCK]))
+        self.policy, self._localiser = policy, Localiser(policy)
+        self.progress = math.nan
+        self.fix: Fix | None = None
+        self._follower: LegFollower | None = None
+        self._reviewed_at, self._lost, self._facing = -math.inf, "", False
+        self._searched_at, self._driven = 0.0, 0.0
+        self._usual = 0.0
+        """The scores lately."""
+        self._back: Fix | None = None
+        """Where the correction that is being followed ends, on what it corrected."""
 
-    def choose(self, view: Array, velocity: Twist2D, elapsed: float, goal_bearing: float) -> Choice:
-        moved = rate(*velocity) * elapsed
-        heading = self._offset.heading + velocity[2] * elapsed - moved * self._taught[2] / rate(*self._taught)
-        self._offset = Offset(self._offset.position, heading, self._offset.fit)
-        self._astray += math.hypot(*velocity[:2]) * elapsed * math.sin(heading)
-        self._contour = contour_of(view)
+    @property
+    def doubt(self) -> float:
+        """The standard deviation of the robot's position on the path, in metres; NaN until it is found."""
+        return self.fix.estimate.doubt if self.fix else math.nan
 
-        # The view is looked up as it would be with the teacher's heading, unless that is what is changing.
-        bins = 0 if _is_pivot(self._taught) else round(heading / BIN) % len(view)
-        choice = self._look(np.concatenate([view[-bins:], view[:-bins]]), moved, goal_bearing + heading)
-        if choice.novelty > self.policy.settings.guard.unfamiliar:
-            if _is_near(self._offset):  # close to a wall, a small step aside changes every range
-                choice = choice._replace(novelty=0.0)
-            elif known := self._recall(view, choice):
-                return known
+    def choose(self, situation: Situation) -> Choice:
+        is_due = situation.time - self._reviewed_at >= REVIEW_PERIOD
+        self._reviewed_at = situation.time if is_due else self._reviewed_at
+        self._localise(situation, is_due)
+        if not self.fix or not self._follower:
+            pair = int(self.policy.ids[0])
+            self.progress = self.policy.pairs.progress.item(pair)
+            return Choice(STOP, pair, 0.0, lost=self._lost)
+        if is_due and not self._lost and (other := self._better(self.fix, situation.view)):
+            self._take(other)
 
-        self._taught = choice.command
-        on_path = self._offset.position * _direction(choice.command).conjugate()
-        self._astray, ahead = on_path.imag, on_path.real
-        if _is_pivot(choice.command):
-            ahead = math.copysign(TURN_RADIUS, choice.command[2]) * self._offset.heading
-        self._correct(float(self.policy.pairs.progress[choice.pair]) + ahead, elapsed)
-        return self._steered(choice)
-
-    def _steered(self, choice: Choice) -> Choice:
-        """The pair's command at its advised pace, plus the turn that leads back to its advised path."""
-        policy, pair, (forward, left, turn) = self.policy, choice.pair, choice.command
+        fix, policy = self.fix, self.policy
+        pair, self.progress = fix.leg.pairs.item(fix.station), fix.progress
+        differences = self._vector(fix, situation.view) - policy.vector_of(pair)
         _, pace, shift = policy.adjustments[pair].tolist()
-        if pace > 0:  # the base must manage the bends just ahead, the changes between them, and the stop
-            turns = policy.pairs.commands[pair : policy.ahead(pair, BEND) + 1, 2].tolist()
-            swing = max(turns) - min(turns) + 1e-6
-            to_goal = max(min(policy.span(pair)[1] - self.progress, self.goal_distance), 0) + OVERRUN
-            most = min(
-                policy.limits.headroom(forward, left, max(map(abs, turns))),
-                SWING_TIME * policy.settings.robot.turn_acceleration / swing,
-                math.sqrt(2 * policy.settings.robot.acceleration * to_goal) / rate(forward, left, turn),
-            )
-            pace = min(pace, math.log(max(most, 1)))
-        own_speed = rate(forward, left, turn)
-        reach = max(SETTLING_DISTANCE, SETTLING_TIME * own_speed * math.exp(pace))
-        astray = self._astray - float(policy.adjustments[policy.ahead(pair, reach), SHIFT])
-        approach = max(-STEEPEST_RETURN, min(astray / reach, STEEPEST_RETURN)) if forward or left else 0.0
-        error = self._settings.steering * (self._offset.heading + approach)
-        factor = math.exp(pace) * max(LEAST_OFF_COURSE, 1 / (1 + (error / OFF_COURSE) ** 4))
-        turn -= 2 * own_speed / reach * error
-        return Choice((factor * forward, factor * left, factor * turn), *choice[1:4], pace, shift)
+        local = policy.atlas.local_map(fix.leg, fix.station)
+        command, detour, blocked, left = self._follower.follow(fix.estimate.pose, local, situation)
+        choice = Choice(
+            command,
+            pair,
+            float(np.linalg.norm(differences)),
+            pace,
+            shift,
+            self._lost,
+            detour=detour,
+            blocked=blocked,
+        )
+        if left < THERE or self._facing:
+            return self._at_the_end_of_a_leg(fix, choice, situation)
+        return choice
 
-    def _recall(self, view: Array, choice: Choice) -> Choice | None:
-        """In a strange situation that the teacher met near here, do as they did, even if that was to wait."""
-        policy, perception = self.policy, self.policy.perception
-        pairs = slice(policy.ahead(choice.pair, -RECALL), policy.ahead(choice.pair, RECALL) + 1)
-        vector = perception.vectors(sector_ranges(view, perception.settings.sectors), 0, 0)
-        taught = perception.vectors(policy.pairs.ranges[pairs], 0, 0)
-        best = int(np.linalg.norm(taught - vector, axis=1).argmin())
-        known = self._choice_of(pairs.start + best, vector - taught[best])
-        if known.distance > choice.distance / 3:
+    def _localise(self, situation: Situation, is_due: bool) -> None:
+        if not self.fix:
+            if is_due and isinstance(found := self._localiser.found(situation.view), Fix):
+                self._take(found)
+                self._lost = ""
+            elif is_due:
+                self._lost = str(found)
+            return
+        self.fix = fix = self._localiser.tracked(self.fix, situation.motion.step, situation.view)
+        self._driven += abs(situation.motion.step.pose.position)
+        if fix.score < SUSPECT and situation.time - self._searched_at >= SEARCH_PERIOD:
+            self._searched_at = situation.time
+            if (
+                other := self._localiser.recovered(fix, situation.view, self._driven < PROBATION, self._usual)
+            ) is not fix:
+                self._take(other)
+        if not self._lost:
+            self._usual += (self.fix.score - self._usual) * min(abs(situation.motion.step.pose.position), 1)
+        self._lost = ""
+        if self.fix.mismatch > MISMATCH or self.fix.score < self._usual - COLLAPSE:
+            self._lost = "the surroundings are unlike anything demonstrated here"
+        elif self.fix.estimate.doubt > TOO_DOUBTFUL[0]:
+            self._lost = "for too long, the lidar has seen nothing that tells where the robot is"
+
+    def _take(self, fix: Fix) -> None:
+        self.fix, self._follower = fix, LegFollower(self.policy, fix.leg, fix.station)
+
+    def _vector(self, fix: Fix, view: Array) -> Array:
+        """The view is looked up as it would be with the teacher's heading."""
+        turned = wrapped(fix.estimate.pose.yaw - fix.leg.yaws.item(fix.station))
+        perception = self.policy.perception
+        ranges = sector_ranges(np.roll(view, round(turned / BIN)), perception.settings.sectors)
+        return perception.vectors(ranges, fix.progress, 0.0)
+
+    def _better(self, fix: Fix, view: Array) -> Fix | None:
+        """The place on another demonstration, if that one should drive from here."""
+        policy, source = self.policy, self.policy.sources[fix.leg.source]
+        if fix.leg.progress[-1] - fix.progress < LAST_STRETCH and not policy.atlas.following(
+            fix.leg, unbroken=True
+        ):
+            return None if policy.is_goal(fix.leg) else self._onward(fix, view)
+        for leg in policy.corrections_at(fix.progress, after=fix.leg.source):
+            other = self._reached(fix, leg.pairs[leg.station_at(fix.progress)], view, REACHABLE)
+            if other and (back := self._localiser.rejoined(other, fix)):
+                self._back = back
+                return other
+        if source.corrects:
             return None
-        self.progress = float(policy.pairs.progress[known.pair])
-        self._offset, self._astray = Offset(), 0.0
-        return known
+        # The scan differs from this demonstration's only by where the robot stands, so that costs nothing.
+        to_beat = policy.penalty_of(fix.leg.pairs[fix.station]) - policy.settings.policy.loyalty**2
+        row = policy.index.nearest(self._vector(fix, view), to_beat)
+        if (
+            row < 0
+            or (rival := policy.source_of[policy.ids[row]]) == fix.leg.source
+            or policy.sources[rival].corrects
+        ):
+            return None
+        other = self._reached(fix, policy.ids[row], view, NEAR)
+        return other if other and other.leg.progress[-1] - other.progress > LAST_STRETCH else None
 
-    def _find(self) -> int:
-        """Confidence decides whose demonstration drives; distance alone decides which of its pairs."""
-        policy, vector = self.policy, self.vector
-        if self._row < 0:
-            row, _ = policy.nearest_around(vector, policy.index.nearest(vector))
-            self._offset = self._match(row, Offset(), afresh=True)
-            return row
+    def _onward(self, fix: Fix, view: Array) -> Fix | None:
+        """The place on a demonstration that goes on where this one ends."""
+        if self._back and self.policy.sources[fix.leg.source].corrects:
+            return self._localiser.refreshed(self._back, fix.leg.frame(-1).step_to(fix.estimate.pose), view)
+        for pair in self.policy.going_on(fix.leg, fix.progress, LAST_STRETCH):
+            if other := self._reached(fix, pair, view, REACHABLE):
+                return other
+        if self.policy.atlas.following(fix.leg):
+            found = self._localiser.found(view, beyond=fix.leg.progress[-1])
+            return found if isinstance(found, Fix) and _is_within(found, REACHABLE) else None
+        return None
 
-        row, cost = policy.nearest_around(vector, self._row)
-        self._offset = self._match(row, self._offset, afresh=self._offset.fit < GOOD_FIT)
-        self._pause -= 1
-        if self._pause <= 0:
-            self._pause = HANDOVER_PAUSE
-            if self._offset.fit > GOOD_FIT:  # the scan differs from the pair's only by the offset
-                cost -= float(np.square(vector - policy.index.vectors(row))[: policy.perception.size].sum())
-            to_beat = cost - self._settings.loyalty**2
-            rival = policy.index.nearest(vector, to_beat)
-            if rival >= 0:
-                rival, cost = policy.nearest_around(vector, rival)
-                if cost < to_beat:
-                    offset = self._match(rival, self._offset, afresh=True)
-                    if _is_near(offset) or offset.fit > self._offset.fit + 0.1:
-                        row, self._offset = rival, offset
-        return row
+    def _reached(self, fix: Fix, pair: int, view: Array, within: tuple[float, float]) -> Fix | None:
+        other = self._localiser.handed_over(fix, pair, view)
+        return other if other and _is_within(other, within) else None
 
-    def _match(self, row: int, last: Offset, afresh: bool) -> Offset:
-        pairs, pair = self.policy.pairs, self.policy.ids.item(row)
-        lead = self.progress - pairs.progress.item(pair)
-        guess = Offset(complex(lead, self._astray) * _direction(pairs.commands[pair].tolist()), last.heading)
-        lines = self._lines(pair // BLOCK)[pair % BLOCK]
-        return refine(guess, self._contour, lines, COARSE_TO_FINE if afresh else FINE)
-
-
-def _is_near(offset: Offset) -> bool:
-    return offset.fit > GOOD_FIT and abs(offset.position) < NEAR[0] and abs(offset.heading) < NEAR[1]
-
-
-def _is_pivot(command: Twist2D) -> bool:
-    """Whether a command is more of a turn on the spot than a drive."""
-    return TURN_RADIUS * abs(command[2]) > math.hypot(command[0], command[1])
+    def _at_the_end_of_a_leg(self, fix: Fix, choice: Choice, situation: Situation) -> Choice:
+        policy, leg, motion = self.policy, fix.leg, situation.motion
+        if following := policy.atlas.following(leg, unbroken=True):
+            self._take(fix._replace(leg=following, station=0))
+            return choice
+        if not policy.sources[leg.source].ends_at_goal or policy.atlas.following(leg):
+            return choice._replace(at_end=True)
+        pose = fix.estimate.pose.then(motion.ahead)
+        if choice.lost or fix.estimate.doubt > TOO_DOUBTFUL[1] or fix.score < SURE:
+            return choice._replace(
+                lost=choice.lost or "this should be the goal, but what the lidar sees does not show it"
+            )
+        if (miss := abs(pose.position - leg.points[-1])) > AT_THE_END + 2 * THERE:
+            return choice._replace(lost=f"the path has ended {miss:.1f} m to the side of the robot")
+        error = wrapped(
+            policy.sources[leg.source].final_yaw - pose.yaw - motion.velocity_ahead.turn * motion.response.lag
+        )
+        self._facing = abs(error) > FACING[self._facing]
+        if self._facing:
+            return choice._replace(command=Twist2D(turn=FIRMNESS[0] * error))
+        return choice._replace(command=STOP, at_goal=True, at_end=True)
 
 
-def _direction(command: Twist2D) -> complex:
-    """Of travel, in the base frame; 0 for a turn on the spot."""
-    velocity = complex(command[0], command[1])
-    return velocity / abs(velocity) if velocity else 0j
+def _is_within(fix: Fix, limits: tuple[float, float]) -> bool:
+    return abs(fix.offset.position) < limits[0] and abs(fix.offset.yaw) < limits[1]

@@ -147,6 +147,10 @@ class Run(Drive):
     """True on the tick where a contact began."""
     interventions: Array
     """True on the tick where the guard began to brake."""
+    detours: Array | None = None
+    """True while the robot went round something new, or waited for it. That is nobody's fault."""
+    against: Array | None = None
+    """True while the pair was followed against the direction in which it was taught."""
     duration: float
     ending: str
     reason: str = ""
@@ -167,6 +171,9 @@ class Run(Drive):
         self._column("clearances", np.float32, 2)
         self._column("contacts", np.bool_)
         self._column("interventions", np.bool_)
+        for name in ("detours", "against"):
+            if getattr(self, name) is not None:
+                self._column(name, np.bool_)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

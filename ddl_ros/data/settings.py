@@ -28,14 +28,18 @@ class GuardSettings(Declared):
     enabled: bool = setting(True, "Limit, brake and stop between the policy and cmd_vel.")
     margin: float = setting(0.05, "Room that the guard keeps around the footprint.", unit="m", low=0, high=2)
     latency: float = setting(
-        0.1, "Time from a scan to the brakes acting, beyond one scan period.", unit="s", low=0, high=2
+        0.0,
+        "Time to allow for braking, beyond the measured response and the scan's age.",
+        unit="s",
+        low=0,
+        high=2,
     )
     blind_speed: float = setting(
         0.25, "Top speed toward where the lidar has no valid reading.", unit="m/s", low=0, high=5
     )
     unfamiliar: float = setting(
         0.35,
-        "A situation is unlike anything demonstrated when most ranges differ by more than this log ratio.",
+        "Without a path to follow, the robot is lost when most ranges differ by this log ratio.",
         low=0.01,
         high=10,
     )
@@ -48,6 +52,12 @@ class RunSettings(Declared):
     )
     stuck_after: float = setting(
         10.0, "A run ends after this long without headway.", unit="s", low=0.5, high=600
+    )
+    wait_for_way: float = setting(
+        60.0, "A run ends after waiting this long for a blocked way to clear.", unit="s", low=0, high=3600
+    )
+    detour: float = setting(
+        1.2, "How far from the taught path a detour may go; 0 for no detours.", unit="m", low=0, high=3
     )
     goal_tolerance: float = setting(
         0.3, "How near a goal that was given as a position counts as there.", unit="m", low=0.01, high=10
@@ -106,3 +116,8 @@ class Settings(Declared):
     credit: CreditSettings = CreditSettings()
     reputation: ReputationSettings = ReputationSettings()
     paper: PaperSettings = PaperSettings()
+
+    @property
+    def follows_paths(self) -> bool:
+        """Whether the robot follows taught paths, rather than repeating the commands of single pairs."""
+        return self.method != "paper" and self.perception.progress_weight > 0

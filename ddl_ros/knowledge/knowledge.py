@@ -30,7 +30,8 @@ from ddl_ros.learning.history import History
 from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.methods.method import METHODS, Method
 from ddl_ros.learning.reputation.ledger import Verdict
-from ddl_ros.policy.pairs import Pairs, pairs_of
+from ddl_ros.policy.extraction import pairs_of, remarks_on
+from ddl_ros.policy.pairs import Pairs
 from ddl_ros.policy.policy import Policy
 from ddl_ros.policy.route_alignment import Routes
 
@@ -51,6 +52,8 @@ class Receipt:
     """The critique's run is still under way."""
     answers: tuple[Receipt, ...] = ()
     """For a run: the answers to the critiques that waited for it."""
+    remarks: tuple[str, ...] = ()
+    """For a demonstration: what its teacher should know. The text holds them too."""
     repeated: bool = False
     """The entry was in the record already, and this delivery changed nothing."""
 
@@ -171,7 +174,9 @@ class Knowledge:
         history, state = self.history, self.state
         self._enrol(demo.teacher)
         weights = state.method.weights(self._context)
-        source, pairs = pairs_of(demo, self.pair_count, state.routes, self.settings)
+        source, pairs = pairs_of(
+            demo, self.pair_count, state.routes, self.settings, self._taken_over_at(demo)
+        )
         state.parts.append(pairs)
         history.demonstrations.append(
             dataclasses.replace(source, aside=history.is_aside("teacher", demo.teacher))
@@ -181,7 +186,13 @@ class Knowledge:
         if state.method.weights(self._context) != weights:
             self._refresh(np.arange(self.pair_count))
         text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
-        return Receipt(demo.id, text, number, pairs=len(demo))
+        remarks = remarks_on(demo, source)
+        return Receipt(demo.id, "; ".join([text, *remarks]), number, pairs=len(demo), remarks=remarks)
+
+    def _taken_over_at(self, demo: Demonstration) -> float | None:
+        """The progress at which the run ended that a demonstration corrects."""
+        run = self.history.run(demo.corrects)
+        return float(self.pairs.progress[run.pairs[-1]]) if run else None
 
     def _add_run(self, run: Run) -> Receipt:
         history = self.history

@@ -22,7 +22,7 @@ def hold_place(entry: Erased, history: History, parts: list[Pairs]) -> int:
         return len(history.critiques)
     first, count = sum(map(len, parts)), len(entry.driven)
     blank = parts[0].blank(count)
-    blank.progress[:], blank.commands[:, 0] = entry.driven.T
+    blank.progress[:], blank.speeds[:] = entry.driven.T
     parts.append(blank)
     history.demonstrations.append(
         Source(entry.id, FORGOTTEN, first, count, 0.0, Coverage(), 0, False, np.zeros(BINS), aside=True)

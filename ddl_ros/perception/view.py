@@ -94,14 +94,14 @@ def coverage_of(scan: Scan, mount: Mount) -> Coverage:
     """The directions and distance that this scan's lidar covers, in the base frame."""
     reach = min(float(scan.range_max), Coverage.reach)
     if scan.covered is not None:
-        return _joint_coverage(scan.covered, reach)
+        return joint_coverage(scan.covered, reach)
     covered = _layout(len(scan.ranges), scan.angle_min, scan.angle_increment, mount)[0] < len(scan.ranges)
     if covered.sum() >= BINS - 20:  # spinning lidars start and end each turn a few beams early or late
         return Coverage(reach=reach)
     return Coverage(int(np.argmax(covered & ~np.roll(covered, 1))), int(covered.sum()), reach)
 
 
-def _joint_coverage(covered: Array, reach: float) -> Coverage:
+def joint_coverage(covered: Array, reach: float) -> Coverage:
     """The arc from the end of the widest hole round to its start, less the other holes."""
     start = int(covered.argmax())
     edges = np.flatnonzero(np.diff(~np.roll(covered, -start), prepend=False, append=False)).reshape(-1, 2)
@@ -139,6 +139,23 @@ def views_of(scans: Sequence[Scan], mount: Mount) -> Array:
     nearest, farthest = np.array(list(map(_limits, scans)), np.float32).T[..., None]
     views = _binned(ranges, members + ranges.shape[1] * np.arange(len(scans))[:, None], nearest, farthest)
     return seen_from_base(views, mount) if mount.x or mount.y else views
+
+
+def bins_of(points: Array) -> Array:
+    """The bin in which each point of the base frame lies."""
+    return (np.arctan2(points.imag, points.real) / BIN + (BINS // 2 + 0.5)).astype(np.intp) % BINS
+
+
+def nearest_around(view: Array, bins: int) -> Array:
+    """For each bin, the least range within so many to either side; NaN where they are all blind."""
+    nearest: Array = np.fmin.reduce(view[beside(bins)])
+    return nearest
+
+
+@functools.cache
+def beside(bins: int) -> Array:
+    """Each bin with so many to either side of it, shape (2 bins + 1, BINS)."""
+    return (np.arange(BINS) + np.arange(-bins, bins + 1)[:, None]) % BINS
 
 
 def _limits(scan: Scan) -> tuple[float, float]:

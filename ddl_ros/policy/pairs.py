@@ -9,18 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.data.dead_reckoning import goal_bearings
-from ddl_ros.data.entries import Demonstration
 from ddl_ros.data.settings import Settings
-from ddl_ros.perception.features import log_ranges, sector_ranges
-from ddl_ros.perception.footprint import Footprint
-from ddl_ros.perception.scan_matching import POINTS, contour_of
-from ddl_ros.perception.self_filter import fixed_returns, own_ranges, without_own_parts
+from ddl_ros.localisation.local_map import POINTS
+from ddl_ros.perception.features import log_ranges
 from ddl_ros.perception.view import Coverage
-from ddl_ros.policy.route_alignment import Routes
-from ddl_ros.robot.kinematics import travelled
 
-BATCH = 512  # views that are held in single precision at a time
 CONFIDENCE, PACE, SHIFT = range(3)
 """The columns of an array of adjustments, which is all that critiques change. Each is 0 to begin with.
 
@@ -43,6 +36,17 @@ class Source:
     ends_at_goal: bool
     fixed_returns: Array
     aside: bool = False
+    corrects: bool = False
+    """Whether it began as a takeover."""
+    breaks: tuple[int, ...] = ()
+    """Its scans that do not follow on the one before."""
+    final_yaw: float = 0.0
+    """Where the robot faced once it had come to rest, in the demonstration's own frame."""
+    misalignment: tuple[int, bool] = (0, False)
+    """A `Misalignment` that its scans were found to have."""
+    response: tuple[float, float, float, bool] | None = None
+    """The `Response` that the base showed in it."""
+    environment: str = "real"
 
     @property
     def rows(self) -> slice:
@@ -58,6 +62,14 @@ class Pairs:
     progress: Array
     """Metres along the route; never falls within a demonstration."""
     goal_bearings: Array
+    speeds: Array
+    """Metres of route a second that the pair stands for. One with 0 never drives."""
+    poses: Array
+    keys: Array
+    """As in `Trace`, in the demonstration's own frame."""
+    waypoints: Array
+    legs: Array
+    """As in `TaughtPath`."""
 
     def __len__(self) -> int:
         return len(self.progress)
@@ -75,10 +87,18 @@ class Pairs:
 
     @staticmethod
     def none(sectors: int) -> Pairs:
-        empty = np.zeros(0, np.float32)
-        half = np.float16
+        half, single = np.float16, np.float32
         return Pairs(
-            np.zeros((0, sectors), half), np.zeros((0, POINTS), half), empty.reshape(0, 3), empty, empty
+            ranges=np.zeros((0, sectors), half),
+            contours=np.zeros((0, POINTS), half),
+            commands=np.zeros((0, 3), single),
+            progress=np.zeros(0, single),
+            goal_bearings=np.zeros(0, single),
+            speeds=np.zeros(0, single),
+            poses=np.zeros((0, 3), single),
+            keys=np.zeros(0, bool),
+            waypoints=np.zeros(0, np.complex64),
+            legs=np.zeros(0, np.int32),
         )
 
     @staticmethod
@@ -92,28 +112,3 @@ class Pairs:
 def scenery(ranges: Array, settings: Settings) -> Array:
     """Vectors for comparing pairs with each other. Unlike the policy's, they never change once made."""
     return log_ranges(ranges, settings.perception.horizon) / np.float32(ranges.shape[-1] ** 0.5)
-
-
-def pairs_of(demo: Demonstration, first: int, routes: Routes, settings: Settings) -> tuple[Source, Pairs]:
-    """The paper's rule 1: each scan of a demonstration gives a pair."""
-    assert demo.views is not None
-    footprint = Footprint(settings.robot)
-    fixed = fixed_returns(demo.views[demo.commands.any(axis=1)], footprint)
-    own = own_ranges(footprint, fixed)
-    ranges, contours = (np.empty((len(demo), n), np.float16) for n in (settings.perception.sectors, POINTS))
-    for rows in (slice(row, row + BATCH) for row in range(0, len(demo), BATCH)):
-        views = without_own_parts(demo.views[rows].astype(np.float32), own)
-        ranges[rows], contours[rows] = sector_ranges(views, settings.perception.sectors), contour_of(views)
-
-    route, progress = 0, travelled(demo.times, demo.motion)
-    if settings.perception.progress_weight:
-        route, progress = routes.place(scenery(ranges, settings), progress)
-
-    duration = float(demo.times[-1] - demo.times[0])
-    bearings = goal_bearings(demo) if settings.perception.goal_weight else np.zeros(len(demo), np.float32)
-    return (
-        Source(
-            demo.id, demo.teacher, first, len(demo), duration, demo.coverage, route, demo.ends_at_goal, fixed
-        ),
-        Pairs(ranges, contours, demo.commands, progress.astype(np.float32), bearings),
-    )

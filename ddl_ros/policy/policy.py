@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Sequence
+import statistics
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import expit
@@ -11,14 +13,19 @@ from scipy.special import expit
 from ddl_ros.arrays import Array
 from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
+from ddl_ros.localisation.mounting import Misalignment
 from ddl_ros.perception.features import Perception
+from ddl_ros.policy.legs import Atlas, Leg
 from ddl_ros.policy.nearest_neighbour import Index
 from ddl_ros.policy.pairs import CONFIDENCE, Pairs, Source
 from ddl_ros.robot.kinematics import Limits
+from ddl_ros.robot.response import Response
 
-NEARBY = 40  # pairs to either side of the last one, within which a demonstration is stayed with
-CLING = 30  # how much more progress counts there, so that a passer-by cannot drag the robot along it
 SURVEY = 20_000  # most pairs that are compared when the robot does not know where it is
+SAME_GOAL = 0.5  # m of progress between two ends that are one goal
+DISCREDITED = -0.5  # the mean confidence below which a correction no longer overrides what it corrected
+TRIED = 4  # routes' starts, or other demonstrations to go on by, that are worth matching a scan with
+UNSEEN = 0.1  # the distance that it counts as, to compare only half of two views
 LATE_START = 0.1  # as a distance; runs tend to start where demonstrations did
 
 
@@ -54,13 +61,16 @@ class Policy:
 
         # A look-up that finds "stand still" would never leave it.
         aside = np.array([source.aside for source in sources])
-        self.ids = ids = np.flatnonzero(pairs.commands.any(axis=1) & ~aside[self.source_of])
+        self.ids = ids = np.flatnonzero((pairs.speeds > 0) & ~aside[self.source_of])
         """The pair in each row of the index."""
         self.index = Index(pairs.progress[ids], self._vectors_of, self.perception.size)
         self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
-        self._clinging = np.ones(len(self.index.vectors(0)))
-        self._clinging[self.perception.size] += CLING
-        self.limits = Limits.of(pairs.commands[ids], settings.robot)
+        self.limits = Limits.of(pairs.commands[~aside[self.source_of]], settings.robot)
+        self.atlas = Atlas(self.sources, pairs)
+        self._in_use = [number for number, source in enumerate(sources) if not source.aside]
+        self._corrections = [number for number in self._in_use[::-1] if sources[number].corrects]
+        self.revision = 0
+        """Counts the changes to the adjustments."""
 
         self.adjustments = np.zeros((len(pairs), 3), np.float32)
         self.adjust(np.arange(len(pairs)), adjustments)
@@ -72,24 +82,110 @@ class Policy:
     def adjust(self, ids: Array, adjustments: Array) -> None:
         """Take over the changes that critiques made. Pairs newer than this policy are passed over."""
         known = ids < len(self.pairs)
+        self.revision += 1
         self.adjustments[ids[known]] = adjustments[known]
         rows = np.searchsorted(self.ids, ids[known]).clip(max=len(self.ids) - 1)
         self.index.penalise(rows, penalty(self.adjustments[self.ids[rows], CONFIDENCE], self.settings))
 
-    def nearest_around(self, vector: Array, row: int) -> tuple[int, float]:
-        """The nearest row to a vector in the same part of the same demonstration as `row`, and its cost."""
-        source = self.source_of[self.ids[row]]
-        first, end = max(self._bounds[source], row - NEARBY), min(self._bounds[source + 1], row + NEARBY)
-        differences = self.index.vectors(slice(first, end)).astype(float) - vector
-        best = int((differences * differences @ self._clinging).argmin())
-        square = float(differences[best] @ differences[best])
-        return first + best, square + self.index.penalties.item(first + best)
+    def vector_of(self, pair: int) -> Array:
+        return self.index.vectors(int(self.ids.searchsorted(pair)))
 
-    def ahead(self, pair: int, metres: float) -> int:
-        """The pair so far further along the same demonstration, or else the one at its end."""
-        source = self.sources[self.source_of[pair]]
-        progress = self.pairs.progress[source.first : source.first + source.count - 1]
-        return source.first + int(progress.searchsorted(self.pairs.progress[pair] + np.float32(metres)))
+    def penalty_of(self, pair: int) -> float:
+        return float(self.index.penalties[self.ids.searchsorted(pair)])
+
+    def response(self, environment: str) -> Response:
+        """The base's, as the latest demonstrations in this kind of world showed it."""
+        shown = [source.response for source in self._taught_in(environment) if source.response][-5:]
+        if not shown:
+            return Response()
+        delay, lag, scan_age, _ = np.median(shown, axis=0).tolist()
+        return Response(delay, lag, scan_age, measured=True)
+
+    def misalignment(self, environment: str) -> Misalignment:
+        """The lidar's, as the latest demonstrations in this kind of world showed it."""
+        found = [source.misalignment for source in self._taught_in(environment)[-5:]]
+        return Misalignment(*next(filter(any, reversed(found)), ()))
+
+    def starts(self, ranges: Array) -> list[int]:
+        """The pairs that drive best from the starts of the routes, for those that look most like this."""
+        vectors = [
+            self.perception.vectors(ranges, self._spans[route, 0], 0)
+            for route in np.unique(self._routes[self._in_use])
+        ]
+        rows = [self.index.nearest(vector) for vector in vectors]
+        order = np.argsort(np.linalg.norm(self.index.vectors(np.array(rows)) - vectors, axis=1))
+        best = self.ids[rows][order[:TRIED]].tolist()
+        return [
+            int(self.atlas.legs(self.source_of[pair])[0].pairs[0]) if self._is_at_start(pair) else pair
+            for pair in best
+        ]
+
+    def lookalikes(self, ranges: Array, count: int, beyond: float) -> list[tuple[int, float]]:
+        """Pairs of so many places that look like this from some heading, each with that heading."""
+        size, sectors, rows = (
+            self.perception.size,
+            len(ranges),
+            np.arange(0, len(self.ids), 1 + len(self.ids) // SURVEY),
+        )
+        rows = rows[self.pairs.progress[self.ids[rows]] > beyond]
+        turned = np.array([np.roll(ranges, turn) for turn in range(sectors)])
+        queries, seen = self.perception.vectors(turned, 0, 0)[:, :size], self.perception.seen(turned)
+        taught = self.index.vectors(rows)[:, :size]
+        squares = (
+            np.square(taught) @ seen.T - 2 * taught @ (seen * queries).T + (seen * queries**2).sum(axis=1)
+        )
+        squares = (squares + UNSEEN**2 * (1 - seen.mean(axis=1))) / seen.mean(axis=1).clip(min=0.1)
+        order = (squares.min(axis=1) + self.index.penalties[rows]).argsort()
+        firsts = np.sort(np.unique(self.pairs.progress[self.ids[rows[order]]].round(), return_index=True)[1])
+        return [
+            (int(self.ids[rows[at]]), math.tau * int(squares[at].argmin()) / sectors)
+            for at in order[firsts[:count]]
+        ]
+
+    def corrections_at(self, progress: float, after: int) -> Iterator[Leg]:
+        """The legs at this place of corrections that are newer than a demonstration, the newest first."""
+        for number in itertools.takewhile(lambda number: number > after, self._corrections):
+            rows = self.sources[number].rows
+            first, last = self.pairs.progress[rows][[0, -1]].tolist()
+            if (
+                first - SAME_GOAL < progress < last - 2 * SAME_GOAL
+                and self.adjustments[rows, CONFIDENCE].mean() > DISCREDITED
+            ):
+                yield from [
+                    leg for leg in self.atlas.legs(number) if leg.progress[-1] > progress and not leg.backward
+                ][:1]
+
+    def is_goal(self, leg: Leg) -> bool:
+        """Whether a leg ends where its route's demonstrations typically did, or beyond."""
+        is_whole = self.sources[leg.source].ends_at_goal and not self.atlas.following(leg)
+        return is_whole and leg.progress[-1] > self.span(leg.pairs[-1])[1] - SAME_GOAL
+
+    def going_on(self, leg: Leg, progress: float, metres: float) -> list[int]:
+        """The most trusted pairs at this place whose demonstrations go so much further than a leg."""
+        pairs = []
+        for number in self._in_use:
+            first, end = self._bounds[number : number + 2]
+            along = self.pairs.progress[self.ids[first:end]]
+            if (
+                number != leg.source
+                and along[0] < progress + metres
+                and along[-1] > leg.progress[-1] + metres / 2
+            ):
+                pairs.append(int(self.ids[first + along.searchsorted(progress)]))
+        return sorted(
+            pairs, key=lambda pair: (self.sources[self.source_of[pair]].corrects, self.penalty_of(pair))
+        )[:TRIED]
+
+    def _is_at_start(self, pair: int) -> bool:
+        return bool(
+            self.pairs.progress[pair] - self.pairs.progress[self.sources[self.source_of[pair]].first]
+            < SAME_GOAL
+        )
+
+    def _taught_in(self, environment: str) -> list[Source]:
+        return [
+            self.sources[number] for number in self._in_use if self.sources[number].environment == environment
+        ]
 
     def locate(self, vector: Array, leaving: int | None = None) -> float:
         """The progress at which the surroundings look most like this; NaN if there is nowhere to look.
@@ -138,6 +234,6 @@ def _spans(sources: Sequence[Source], pairs: Pairs, count: int) -> Array:
     spans = np.zeros((count, 2))
     for route, members in routes.items():
         whole = [source for source in members if source.ends_at_goal]
-        ends = np.median([pairs.progress[source.rows][[0, -1]] for source in whole or members], axis=0)
-        spans[route] = ends[0], ends[1] if whole else np.inf
+        firsts, lasts = np.array([pairs.progress[source.rows][[0, -1]] for source in whole or members]).T
+        spans[route] = statistics.median_low(firsts), statistics.median_high(lasts) if whole else np.inf
     return spans

@@ -52,6 +52,9 @@ class Routes:
         self.end = max(self.end, float(progress[-1]))
         return index, progress
 
+    def route_at(self, progress: float) -> int:
+        return max(sum(route.start - ROUTE_GAP / 2 <= progress for route in self.known) - 1, 0)
+
 
 def _every(spacing: float, vectors: Array, travelled: Array) -> Array:
     marks = np.arange(0, travelled[-1] + 1e-9, spacing)

@@ -27,6 +27,11 @@ class Twist2D(NamedTuple):
     def speed(self) -> float:
         return math.hypot(self.forward, self.left)
 
+    def mean(self, other: Twist2D) -> Twist2D:
+        return Twist2D(
+            (self.forward + other.forward) / 2, (self.left + other.left) / 2, (self.turn + other.turn) / 2
+        )
+
     def scaled(self, factor: float) -> Twist2D:
         """The same arc at another pace."""
         return Twist2D(factor * self.forward, factor * self.left, factor * self.turn)
@@ -35,7 +40,7 @@ class Twist2D(NamedTuple):
 STOP = Twist2D()
 
 TURN_RADIUS = 0.2  # m; a radian on the spot counts as this much route
-GENTLE_TURN = 0.2  # rad/s that is allowed for keeping course even if no teacher ever turned
+GENTLE_TURN = 0.8  # rad/s that is allowed for keeping course and for detours, even if no teacher ever turned
 LONGEST_STEP = 1.0  # s; a longer time between two scans is a gap in the recording
 
 

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ddl_ros.perception.view import Scan
+from ddl_ros.robot.kinematics import STOP, Twist2D
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.sim.scenario import Scenario
 from ddl_ros.sim.teacher_spec import Teacher
 from ddl_ros.sim.teachers.pure_pursuit import PursuitTeacher
-from ddl_ros.sim.world.simulator import Simulator, Triple
+from ddl_ros.sim.world.simulator import Simulator
+
+COAST = 1.5  # s for which the robot is still watched after its last command
 
 
 class Tick(NamedTuple):
@@ -19,10 +23,10 @@ class Tick(NamedTuple):
 
     time: float
     scan: Scan
-    odometry: Triple
-    velocity: Triple
-    command: Triple
-    pose: Triple
+    odometry: Pose2D
+    velocity: Twist2D
+    command: Twist2D
+    pose: Pose2D
     """The truth, for scoring and drawing only."""
 
 
@@ -32,6 +36,8 @@ class Attempt:
     """The last one holds the stop, if the teacher arrived."""
     contacts: int
     arrived: bool
+    rest: Pose2D
+    """Where the robot truly came to a stand."""
 
     @property
     def duration(self) -> float:
@@ -42,11 +48,16 @@ class Attempt:
         return self.arrived and not self.contacts
 
 
+def scripted_driver(scenario: Scenario, teacher: Teacher, rng: np.random.Generator) -> PursuitTeacher:
+    latency = scenario.imperfections.delay + scenario.imperfections.lag
+    return PursuitTeacher(teacher, scenario.route_of(teacher), scenario.robot, rng, latency, scenario.walls)
+
+
 def demonstrate(scenario: Scenario, teacher: Teacher, rng: np.random.Generator) -> Attempt:
     """Let a teacher drive from the scenario's jittered start to its goal."""
-    simulator = scenario.simulator(rng)
-    attempt = drive(simulator, PursuitTeacher(teacher, scenario.route_of(teacher), scenario.robot, rng))
-    return Attempt(attempt.ticks, attempt.contacts, attempt.arrived and scenario.at_goal(simulator.pose))
+    simulator = scenario.simulator(rng, teaching=True)
+    attempt = drive(simulator, scripted_driver(scenario, teacher, rng))
+    return replace(attempt, arrived=attempt.arrived and scenario.at_goal(attempt.rest))
 
 
 def drive(simulator: Simulator, driver: PursuitTeacher) -> Attempt:
@@ -57,4 +68,5 @@ def drive(simulator: Simulator, driver: PursuitTeacher) -> Attempt:
         command = driver.command(time, pose, simulator.people)
         ticks.append(Tick(time, simulator.scan(), simulator.odometry, simulator.velocity, command, pose))
         simulator.step(command, period)
-    return Attempt(ticks, simulator.contacts, driver.arrived)
+    simulator.step(STOP, COAST)
+    return Attempt(ticks, simulator.contacts, driver.arrived, simulator.pose)

@@ -32,7 +32,7 @@ def world_of(scenario: Scenario, pace: float = 1.0) -> str:
         pace=pace,
         scenario=scenario,
         start=scenario.start,
-        shapes=course.shapes(),
+        shapes=[*course.shapes(), *scenario.boxes],
         height=course.height,
         floor=Box((grid.origin[0] + columns / 2, grid.origin[1] + rows / 2), (columns, rows)),
         robot=robot,
@@ -56,6 +56,8 @@ def _course_of(scenario: Scenario) -> Course:
         raise Refusal(f"Gazebo needs a course of walls, boxes and pillars, and {scenario.map} is a Nav2 map")
     if scenario.robot.holonomic:
         raise Refusal("the robot in Gazebo is differential; 'robot.holonomic' needs sim:=builtin")
+    if scenario.furniture:
+        raise Refusal("nothing is moved about in Gazebo; a scenario with 'furniture' needs sim:=builtin")
     if scenario.passers_by:
         raise Refusal("nobody walks about in Gazebo; a scenario with 'passers_by' needs sim:=builtin")
     return course

@@ -19,12 +19,14 @@ from ddl_ros.paths import share_folder
 from ddl_ros.robot.model import Robot
 from ddl_ros.schema import Declared, SettingRefusal, parse, setting, suggestion
 from ddl_ros.sim.teacher_spec import Teacher
-from ddl_ros.sim.world.course import Point, place
+from ddl_ros.sim.world.course import Box, Point, place
+from ddl_ros.sim.world.furniture import Circle, Furniture, arrangement
+from ddl_ros.sim.world.imperfections import Drift, Imperfections, Jitter
 from ddl_ros.sim.world.map_files import load_map, named_file
 from ddl_ros.sim.world.occupancy_grid import Grid
 from ddl_ros.sim.world.pedestrians import PasserBy
 from ddl_ros.sim.world.ray_casting import Walls
-from ddl_ros.sim.world.simulator import Drift, Jitter, Simulator
+from ddl_ros.sim.world.simulator import Simulator
 from ddl_ros.yaml_file import read_yaml
 
 
@@ -41,6 +43,9 @@ class Scenario(Declared):
     watched_runs: int = setting(30, "Runs that the teachers watch and critique.", low=0, high=1000)
     jitter: Jitter = Jitter()
     drift: Drift = Drift()
+    imperfections: Imperfections = Imperfections()
+    furniture: tuple[Furniture, ...] = setting((), "Things that are moved between teaching and driving.")
+    boxes: tuple[Box, ...] = setting((), "Obstacles that are there during runs, but not demonstrations.")
     passers_by: tuple[PasserBy, ...] = setting((), "People who walk about.")
     settings: Mapping[str, Any] | None = setting(
         None, "Settings of the robot's nodes, where not the defaults."
@@ -93,16 +98,23 @@ class Scenario(Declared):
     def at_goal(self, pose: Sequence[float]) -> bool:
         return math.dist(pose[:2], self.goal) <= self.goal_tolerance
 
-    def simulator(self, rng: np.random.Generator) -> Simulator:
-        return Simulator(
+    def arrangement(self, teaching: bool) -> list[Circle]:
+        return arrangement(self.furniture, self.boxes, teaching)
+
+    def simulator(self, rng: np.random.Generator, teaching: bool = False) -> Simulator:
+        """The world as it is during runs, or during demonstrations."""
+        simulator = Simulator(
             self.walls,
             self.robot,
             self.start,
             rng,
             jitter=self.jitter,
             drift=self.drift,
+            imperfections=self.imperfections,
             passers_by=self.passers_by,
         )
+        simulator.place(self.arrangement(teaching))
+        return simulator
 
 
 def shipped_scenarios() -> dict[str, Path]:

@@ -9,6 +9,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.schema import Declared, SettingRefusal, setting
 from ddl_ros.sim.world.course import Point, place
 
+CONTROLS = ("stick", "keys", "stop_and_turn")
 CRITICS = ("honest", "partisan", "saboteur", "random", "flooder", "turncoat", "colluder", "silent")
 
 
@@ -27,6 +28,10 @@ class Faults(Declared):
     wander: float = setting(
         0.03, "Spread of the route's points between demonstrations.", unit="m", low=0, high=1
     )
+    pauses: float = setting(0.03, "How often they pause, if they use keys.", unit="Hz", low=0, high=1)
+    overshoots: float = setting(
+        0.3, "Share of the corners that they drive past and back up to, if they use keys.", low=0, high=1
+    )
     missed: float = setting(0.1, "Share of their critiques that they fail to give.", low=0, high=1)
     mistaken: float = setting(0.1, "Share of their critiques that are mistaken.", low=0, high=1)
 
@@ -40,6 +45,11 @@ class Teacher(Declared):
     speed: float = setting(0.5, "Their speed in the open.", unit="m/s", low=0.02, high=20)
     lookahead: float = setting(
         0.6, "How far ahead they aim; a longer one cuts corners.", unit="m", low=0.1, high=20
+    )
+    controls: str = setting(
+        "stick",
+        "A stick; keys that are full on or off; or such keys, stopping for each turn.",
+        choices=CONTROLS,
     )
     demonstrations: int | None = setting(
         None, "How many they give, if not as many as the scenario says.", low=1, high=100

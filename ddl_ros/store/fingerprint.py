@@ -4,7 +4,17 @@ import functools
 import hashlib
 from pathlib import Path
 
-CORE = ("robot", "perception", "data", "recording", "policy", "control", "learning", "knowledge")
+CORE = (
+    "robot",
+    "perception",
+    "data",
+    "recording",
+    "localisation",
+    "policy",
+    "control",
+    "learning",
+    "knowledge",
+)
 """The packages that decide what is learned from a record, and how the robot drives by it."""
 
 

@@ -18,7 +18,6 @@ from ddl_ros.data.entries import (
 )
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.policy.route_alignment import ROUTE_GAP
-from ddl_ros.robot.kinematics import rates
 from ddl_ros.store.erasures import mark_of, teacher_of, without_name
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.rewriting import rewrite
@@ -81,7 +80,7 @@ def _driven(file: KnowledgeFile, teacher: str) -> Array:
     for source in knowledge.history.demonstrations:
         if len(ids := source.first + np.flatnonzero(used[source.rows])):
             driven[source.rows, 0] = np.interp(np.arange(source.first, source.rows.stop), ids, progress[ids])
-            driven[ids, 1] = rates(pairs.commands[ids])
+            driven[ids, 1] = pairs.speeds[ids]
     return driven
 
 

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
-from hallway import PERIOD, demonstration, drive, taught
+from hallway import PERIOD, demonstration, drive, situation, taught
 
+from ddl_ros.control.controllers import controller_for
 from ddl_ros.control.goal_seeking_controller import GoalSeekingController
-from ddl_ros.control.path_tracking_controller import controller_for
 from ddl_ros.data.entries import Demonstration
 from ddl_ros.perception.view import BINS, Coverage
 
 OPEN = np.full(BINS, np.inf, np.float32)
-AT_REST = (0.0, 0.0, 0.0)
 STRAIGHT, LEFT, RIGHT = (1.0, 0.0, 0.0), (0.5, 0.0, 1.0), (0.5, 0.0, -1.0)
 
 
@@ -29,8 +28,12 @@ def policy_of(*shown, **settings):
     return taught(*demonstrations, **seeking, **settings).policy()
 
 
+def far(bearing):
+    return 100 * np.exp(1j * bearing)
+
+
 def command_of(policy, view=OPEN, bearing=0.0):
-    return controller_for(policy).choose(view, AT_REST, PERIOD, bearing).command
+    return controller_for(policy).choose(situation(view, goal=far(bearing))).command
 
 
 def post(degrees, metres):
@@ -39,7 +42,7 @@ def post(degrees, metres):
     return view
 
 
-def test_the_papers_method_keeps_its_own_pilot():
+def test_the_papers_method_keeps_its_own_controller():
     assert isinstance(controller_for(policy_of((STRAIGHT, 0))), GoalSeekingController)
     assert not isinstance(controller_for(policy_of((STRAIGHT, 0), method="paper")), GoalSeekingController)
 
@@ -81,15 +84,14 @@ def test_advice_slows_a_pair_and_bends_its_path():
 def test_a_turn_on_the_spot_is_not_taken_back_until_the_robot_has_moved_on():
     left, right = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
     controller = controller_for(policy_of((left, 0.1), (right, -0.1)))
-    assert controller.choose(OPEN, AT_REST, PERIOD, 0.1).command == left
-    assert controller.choose(OPEN, left, PERIOD, -0.1).command == left
-    assert controller.choose(OPEN, STRAIGHT, 0.5, -0.1).command == right
+    assert controller.choose(situation(OPEN, goal=far(0.1))).command == left
+    assert controller.choose(situation(OPEN, left, goal=far(-0.1))).command == left
+    assert controller.choose(situation(OPEN, STRAIGHT, goal=far(-0.1), period=0.5)).command == right
 
 
 def test_what_lies_beyond_the_goal_is_not_in_the_way():
     controller = controller_for(policy_of((STRAIGHT, 0), (LEFT, 0.2)))
-    controller.goal_distance = 0.6
-    assert controller.choose(post(0, 1.1), AT_REST, PERIOD, 0.0).command == STRAIGHT
+    assert controller.choose(situation(post(0, 1.1), goal=0.6)).command == STRAIGHT
 
 
 def test_a_run_ends_at_a_goal_just_short_of_a_wall():

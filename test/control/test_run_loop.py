@@ -20,7 +20,7 @@ def knowledge():
 def blocked_at(barrier):
     def see(x, y, yaw):
         facing = np.cos(BEARINGS + yaw)
-        return np.minimum(view_from(x, y, yaw), np.where(facing > 0.7, (barrier - x) / facing, np.inf))
+        return np.minimum(view_from(x, y, yaw), np.where(facing > 0.01, (barrier - x) / facing, np.inf))
 
     return see
 
@@ -72,7 +72,8 @@ def test_a_pause_in_a_demonstration_does_not_hold_the_robot():
 
     run, _ = drive(taught(paused))
 
-    assert (run.ending, round(run.duration)) == ("goal", 10)
+    assert run.ending == "goal"
+    assert run.duration == pytest.approx(drive(taught(moving))[0].duration, abs=0.3)
 
 
 def test_a_given_goal_replaces_that_of_the_demonstrations(knowledge):
@@ -176,12 +177,13 @@ def test_a_run_ends_at_its_time_limit(knowledge):
     assert (run.ending, round(run.duration)) == ("timeout", 2)
 
 
-def test_a_blocked_robot_brakes_waits_and_gives_up(knowledge):
-    run, poses = drive(knowledge, see=blocked_at(5))
+def test_a_robot_with_no_way_past_waits_at_a_distance_and_at_last_gives_up():
+    run, poses = drive(taught(demonstration("ana", 1.0), run__wait_for_way=20), see=blocked_at(5))
 
-    assert (run.ending, run.reason) == ("stuck", "no headway for 10 s: something is in the way")
-    assert (outcomes_of(run).interventions, outcomes_of(run).contacts) == (1, 0)
-    assert 4.6 < poses[:, 0].max() < 4.77
+    assert (run.ending, run.reason) == ("stuck", "something blocked the way for 20 s, with no way past it")
+    assert (outcomes_of(run).interventions, outcomes_of(run).contacts) == (0, 0)
+    assert 4 < poses[:, 0].max() < 4.7
+    assert run.detours[-1]
 
 
 def test_the_robot_does_not_move_in_a_place_unlike_anything_demonstrated(knowledge):

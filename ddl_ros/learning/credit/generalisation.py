@@ -14,7 +14,6 @@ from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.settings import Settings
 from ddl_ros.policy.pairs import Pairs, scenery
-from ddl_ros.robot.kinematics import rates
 
 PLACE = 0.3  # m of progress within which two pairs are of the same place
 LIKE_SPEED = 0.35  # log ratio of speeds at which two pairs stop driving alike
@@ -51,7 +50,7 @@ def kernel_of(run: Run, pairs: Pairs, settings: Settings) -> Kernel:
     differences = scenery(pairs.ranges[ids], settings) - scenery(pairs.ranges[run.pairs], settings)[ticks]
     nearness = _within(np.linalg.norm(differences, axis=1), settings.credit.spread)
     nearness = _smoothed(nearness * (np.abs(progress - pairs.progress[run.pairs[ticks]]) < PLACE), progress)
-    faster = np.log((rates(pairs.commands[ids]) + 0.02) / (rates(pairs.commands[run.pairs]) + 0.02)[ticks])
+    faster = np.log((pairs.speeds[ids] + 0.02) / (pairs.speeds[run.pairs] + 0.02)[ticks])
     nearness[used] = 1
     near = nearness > 0.05
     return Kernel(ids[near], ticks[near], nearness[near], _smoothed(faster, progress)[near])

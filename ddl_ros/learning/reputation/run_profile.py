@@ -11,7 +11,6 @@ from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.outcomes import FAILURES, jerks
 from ddl_ros.policy.pairs import Pairs
-from ddl_ros.robot.kinematics import rates
 
 CELL = 0.25  # m of progress
 WALLS = 1.0  # m; things further to the side than this do not show where the robot was
@@ -52,7 +51,7 @@ def profile_of(run: Run, pairs: Pairs, teachers: Array) -> RunProfile:
 
     table = np.zeros(len(cells), COLUMNS)
     table["driven"], table["teacher"] = True, teachers[ticks]
-    table["speed"] = (np.log(rates(pairs.commands[run.pairs]) + 1e-3) + run.advised[:, 0])[ticks]
+    table["speed"] = (np.log(pairs.speeds[run.pairs] + 1e-3) + run.advised[:, 0])[ticks]
     table["pace"] = run.advised[ticks, 0]
     table["left"] = (sides[ticks, 1] - sides[ticks, 0]) / 2
     table["failures"][-1] = run.ending in FAILURES

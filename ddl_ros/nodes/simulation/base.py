@@ -16,11 +16,11 @@ from tf2_msgs.msg import TFMessage
 
 from ddl_ros.msg import RecorderState, RunState, SimTruth
 from ddl_ros.nodes.simulation.messages import mounting, whereabouts
+from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.topic_roles import listed
 from ddl_ros.ros.parameters import declare_settings
 from ddl_ros.ros.qos import LATCHED
 from ddl_ros.sim.scenario import load_scenario
-from ddl_ros.sim.world.simulator import Triple
 
 
 class SimulatedBase(Node):
@@ -42,7 +42,7 @@ class SimulatedBase(Node):
         self._transforms = self.create_publisher(TFMessage, "tf", 10)
         self.create_publisher(TFMessage, "tf_static", LATCHED).publish(mounting(settings.robot.mount))
 
-    def _drive(self, command: Triple) -> None:
+    def _drive(self, command: Twist2D) -> None:
         raise NotImplementedError
 
     def _put_back(self) -> None:
@@ -72,7 +72,7 @@ class SimulatedBase(Node):
 
     def _on_command(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
-        self._drive((twist.linear.x, twist.linear.y, twist.angular.z))
+        self._drive(Twist2D(twist.linear.x, twist.linear.y, twist.angular.z))
 
     def _on_run(self, state: RunState) -> None:
         if self._running and not state.running and state.ending != "takeover":

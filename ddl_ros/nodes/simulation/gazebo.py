@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 import signal
 import subprocess
@@ -20,14 +19,14 @@ from ddl_ros.errors import Refusal
 from ddl_ros.msg import SimTruth
 from ddl_ros.nodes.simulation.base import SimulatedBase
 from ddl_ros.nodes.simulation.messages import BASE_FRAME, LIDAR_FRAME, ODOMETRY_FRAME, pose_in, set_pose
-from ddl_ros.robot.kinematics import STOP
+from ddl_ros.robot.kinematics import STOP, Twist2D
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.clock import seconds, wall_timer
 from ddl_ros.ros.spin import run_node
 from ddl_ros.runtime.processes import gazebo_command as programs
 from ddl_ros.runtime.processes.child_process import end_child, has_display, start_child
 from ddl_ros.sim.gazebo_sdf import world_of
 from ddl_ros.sim.world.dynamics import RELEASE
-from ddl_ros.sim.world.simulator import Triple
 
 CHECK_PERIOD = 0.25  # s
 FIRST_SCAN = 120.0  # s that Gazebo gets to start
@@ -44,7 +43,7 @@ class GazeboNode(SimulatedBase):
     def __init__(self) -> None:
         super().__init__("gazebo", "gazebo")
         settings = self._settings
-        self._command, self._wheels, self._origin = STOP, STOP, STOP
+        self._command, self._wheels, self._origin = STOP, Pose2D(), Pose2D()
         self._resets, self._contacts, self._touching, self._tapped = 0, 0, False, False
         self._returning, self._placed_at = True, 0.0
         self._placing: subprocess.Popen[bytes] | None = None
@@ -86,7 +85,7 @@ class GazeboNode(SimulatedBase):
                 f"The bridge must have been built for this Gazebo: {programs.installation()}"
             )
 
-    def _drive(self, command: Triple) -> None:
+    def _drive(self, command: Twist2D) -> None:
         self._command = command if math.isfinite(sum(command)) else STOP
         forward, _, turn = STOP if self._returning else self._command
         self._base.publish(Twist(linear=Vector3(x=forward), angular=Vector3(z=turn)))
@@ -110,9 +109,7 @@ class GazeboNode(SimulatedBase):
             self._go_back(odometry.twist.twist)
             return
         # Gazebo's odometry counts on when the robot is moved, and ours starts anew.
-        (x, y, yaw), (x0, y0, yaw0) = self._wheels, self._origin
-        place = complex(x - x0, y - y0) * cmath.rect(1, -yaw0)
-        set_pose(odometry, (place.real, place.imag, yaw - yaw0))
+        set_pose(odometry, self._origin.step_to(self._wheels))
         odometry.header.frame_id, odometry.child_frame_id = ODOMETRY_FRAME, BASE_FRAME
         self._publish_odometry(odometry)
 
@@ -157,7 +154,7 @@ class GazeboNode(SimulatedBase):
             self.get_logger().info(f"Simulating {self._settings.simulator.scenario} in Gazebo.")
 
 
-def _is_on(pose: Triple, start: Triple) -> bool:
+def _is_on(pose: Pose2D, start: Pose2D) -> bool:
     turn = math.remainder(pose[2] - start[2], math.tau)
     return max(math.dist(pose[:2], start[:2]), abs(turn)) < ON_THE_SPOT
 

@@ -62,7 +62,7 @@ class SimMessages:
 
 def pose_in(odometry: Odometry) -> Pose2D:
     place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
-    return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+    return Pose2D(place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w))
 
 
 def set_pose(odometry: Odometry, pose: Pose2D) -> None:

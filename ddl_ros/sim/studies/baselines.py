@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.nearest_pair_controller import Choice, NearestPairController
+from ddl_ros.control.controller import Choice, Situation
+from ddl_ros.control.nearest_pair_controller import NearestPairController
 from ddl_ros.policy.policy import Policy
 from ddl_ros.robot.kinematics import Twist2D
 
@@ -26,10 +27,10 @@ class RegressionController(NearestPairController):
         super().__init__(policy)
         self._regression = regression
 
-    def choose(self, view: Array, velocity: Twist2D, elapsed: float, goal_bearing: float) -> Choice:
-        choice = super().choose(view, velocity, elapsed, goal_bearing)
+    def choose(self, situation: Situation) -> Choice:
+        choice = super().choose(situation)
         forward, left, turn = self._regression(self.vector).tolist()
-        return choice._replace(command=(forward, left, turn))
+        return choice._replace(command=Twist2D(forward, left, turn))
 
 
 def softmax_neighbours(policy: Policy) -> Regression:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ddl_ros.control.path_tracking_controller import controller_for
+from ddl_ros.control.controllers import controller_for
 from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.policy.policy import Policy
 from ddl_ros.sim.scenario import Scenario

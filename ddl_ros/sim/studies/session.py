@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.control.nearest_pair_controller import NearestPairController
-from ddl_ros.control.path_tracking_controller import controller_for
+from ddl_ros.control.controller import Controller
+from ddl_ros.control.controllers import controller_for
 from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Critique, Demonstration, Enrolment, Entry, Run
 from ddl_ros.data.settings import Settings
@@ -22,13 +22,11 @@ from ddl_ros.policy.policy import Policy
 from ddl_ros.recording.demonstration_builder import Recording
 from ddl_ros.robot.kinematics import STOP
 from ddl_ros.schema import changed
-from ddl_ros.sim.demonstration import Attempt, demonstrate
+from ddl_ros.sim.demonstration import COAST, Attempt, demonstrate
 from ddl_ros.sim.scenario import Scenario
 from ddl_ros.sim.teachers.critics import Critic
 from ddl_ros.sim.teachers.ground_truth import Onlooker, Sight
 from ddl_ros.sim.world.simulator import Simulator
-
-COAST = 1.0  # s for which the robot is still watched after its last command
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def show(scenario: Scenario, seed: int) -> list[Shown]:
         wanted = scenario.demonstrations_of(teacher)
         attempts = (demonstrate(scenario, teacher, chance(seed, teacher.name, n)) for n in range(3 * wanted))
         for _, attempt in zip(range(wanted), (each for each in attempts if each.arrived), strict=False):
-            poses = np.array([tick.pose for tick in attempt.ticks])
+            poses = np.array([*(tick.pose for tick in attempt.ticks), attempt.rest])
             shown.append(
                 Shown(recorded(attempt, teacher.name, settings), attempt.duration, attempt.clean, poses)
             )
@@ -106,7 +104,14 @@ def drive(
         if before_scan:
             before_scan(simulator, loop)
         view = view_of(simulator.scan(), mount)
-        command = loop.step(simulator.time, view, simulator.velocity, None, simulator.odometry)
+        command = loop.step(
+            simulator.time,
+            view,
+            simulator.velocity,
+            None,
+            simulator.odometry,
+            simulator.lidar.age - simulator.lidar.sweep / 2,
+        )
         if loop.ending:
             time = simulator.time
             simulator.step(STOP, COAST)
@@ -161,9 +166,7 @@ class Session:
                 critiques += critic.critiques(trial.sight, trial.run.id, number, rng)
         return critiques
 
-    def evaluate(
-        self, runs: int, controller: Callable[[Policy], NearestPairController] = controller_for
-    ) -> list[Trial]:
+    def evaluate(self, runs: int, controller: Callable[[Policy], Controller] = controller_for) -> list[Trial]:
         """Fresh runs, from which nothing is learned."""
         return [self._drive("fresh", number, controller) for number in range(runs)]
 
@@ -171,7 +174,7 @@ class Session:
         self,
         purpose: str,
         number: int,
-        controller: Callable[[Policy], NearestPairController] = controller_for,
+        controller: Callable[[Policy], Controller] = controller_for,
     ) -> Trial:
         self.policy.adjust(np.arange(self.knowledge.pair_count), self.knowledge.adjustments)
         self._simulator.reset(chance(self.seed, purpose, number))

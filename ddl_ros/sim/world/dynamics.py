@@ -22,8 +22,9 @@ Body = tuple[Array, float]
 
 # The parts of the state. DRIVE is what the motors do; VELOCITY is what comes of it.
 POSE, ODOMETRY, DRIVE, VELOCITY, TOUCHING, CONTACTS, STATE_SIZE = 0, 3, 6, 9, 12, 13, 14
-# The figures of the base. Odometry takes a metre for SCALE metres and a turn of VEER radians.
-MAX_SPEED, MAX_TURN, ACCELERATION, TURN_ACCELERATION, HOLONOMIC, SCALE, VEER = range(7)
+# The figures of the base. Odometry takes a metre for SCALE metres and a turn of VEER radians, and a radian
+# for TURN_SCALE radians.
+MAX_SPEED, MAX_TURN, ACCELERATION, TURN_ACCELERATION, HOLONOMIC, LAG, SCALE, VEER, TURN_SCALE = range(9)
 RELEASE = 0.05  # m; a contact lasts until the robot is this far from everything
 MAX_STRIDE = 0.02  # m that any part of the robot moves between two checks
 MAX_INTERVAL = 0.025  # s between two checks
@@ -43,8 +44,9 @@ def advance(
     strides = math.ceil(seconds * max(fastest / stride, 1 / MAX_INTERVAL))
     for _ in range(strides):
         interval, drive_before, spin_before = seconds / strides, drive, spin
-        drive += _capped(linear - drive, base[ACCELERATION] * interval)
-        spin += _capped(turn - spin, base[TURN_ACCELERATION] * interval)
+        followed = 1 - math.exp(-interval / base[LAG]) if base[LAG] else 1.0
+        drive += _capped((linear - drive) * followed, base[ACCELERATION] * interval)
+        spin += _capped((turn - spin) * followed, base[TURN_ACCELERATION] * interval)
         turned = (spin_before + spin) / 2 * interval
         heading = cmath.rect(1.0, yaw + turned / 2)
         tried = (drive_before + drive) / 2 * interval * heading
@@ -70,7 +72,8 @@ def advance(
 @njit(cache=True)
 def _felt(linear: complex, turn: float, base: Array) -> tuple[complex, float]:
     """A motion in the base frame as the wheels measure it. Ordinary wheels do not feel a slide sideways."""
-    return complex(linear.real, linear.imag * base[HOLONOMIC]) * base[SCALE], turn + linear.real * base[VEER]
+    felt = complex(linear.real, linear.imag * base[HOLONOMIC]) * base[SCALE]
+    return felt, turn * base[TURN_SCALE] + linear.real * base[VEER]
 
 
 @njit(cache=True)

@@ -18,6 +18,9 @@ from numba import njit
 from ddl_ros.arrays import Array
 from ddl_ros.sim.world.occupancy_grid import OCCUPIED, UNKNOWN, Grid
 
+Sweep = tuple[complex, float, complex, float]
+"""Where a lidar is and faces at its first beam, and how far it has moved and turned by its last."""
+
 
 class Walls:
     """Cells more likely occupied than not are solid, as is the map's edge, and by default the unknown."""
@@ -36,9 +39,11 @@ class Walls:
 
     def cast(self, source: complex, yaw: float, beams: Array, reach: float) -> Array:
         """Metres to the first wall along each unit vector of `beams`, turned by `yaw`; `inf` past `reach`."""
-        ranges: Array = _cast(
-            self.squares, (source - self.origin) * self.scale, cmath.rect(1.0, yaw) * self.scale, beams, reach
-        )
+        return self.sweep((complex(source), float(yaw), 0j, 0.0), beams, float(reach))
+
+    def sweep(self, sweep: Sweep, beams: Array, reach: float) -> Array:
+        """The same for a lidar that moves from beam to beam."""
+        ranges: Array = _cast(self.squares, self.origin, self.scale, sweep, beams, reach)
         return ranges
 
     def free_run(self, start: complex, end: complex) -> float:
@@ -66,15 +71,28 @@ def _empty_squares(solid: Array) -> Array:
     return squares
 
 
+@njit(cache=True)
+def _rays(sweep: Sweep, beams: Array) -> tuple[Array, Array]:
+    """Each beam's source and direction."""
+    source, yaw, moved, turned = sweep
+    sources, directions = np.empty_like(beams), np.empty_like(beams)
+    steps = max(len(beams) - 1, 1)
+    heading, turn = cmath.rect(1.0, yaw), cmath.rect(1.0, turned / steps)
+    for beam in range(len(beams)):
+        sources[beam], directions[beam] = source + moved * (beam / steps), beams[beam] * heading
+        heading *= turn
+    return sources, directions
+
+
 @njit(cache=True, error_model="numpy")
-def _cast(squares: Array, source: complex, turn: complex, beams: Array, reach: float) -> Array:
+def _cast(squares: Array, origin: complex, scale: complex, sweep: Sweep, beams: Array, reach: float) -> Array:
     count, (_, rows, columns) = len(beams), squares.shape
-    ranges = np.zeros(count)
+    ranges, (sources, directions) = np.zeros(count), _rays(sweep, beams)
     # The nudge keeps a ray from slipping through the very corner where two solid cells meet.
-    x, y = source.real + 3e-7, source.imag + 7e-7
-    if not (0 <= x < columns and 0 <= y < rows):
-        return ranges
-    directions = beams * turn
+    sources, directions = (sources - origin) * scale + (3e-7 + 7e-7j), directions * scale
+    for end in (sources[0], sources[-1]):
+        if not (0 <= end.real < columns and 0 <= end.imag < rows):
+            return ranges
     slowness_x, slowness_y = 1 / np.abs(directions.real), 1 / np.abs(directions.imag)
 
     # All rays advance in turns, free of branches, so that the processor overlaps their memory reads.
@@ -83,6 +101,7 @@ def _cast(squares: Array, source: complex, turn: complex, beams: Array, reach: f
         kept = 0
         for slot in range(count):
             beam = flying[np.uint32(slot)]
+            x, y = sources[beam].real, sources[beam].imag
             dx, dy, flown = directions[beam].real, directions[beam].imag, ranges[beam]
             column, row, west, south = np.uint32(x + flown * dx), np.uint32(y + flown * dy), dx < 0, dy < 0
             side = squares[np.uint32(west + 2 * south), row, column]
@@ -101,24 +120,24 @@ def _cast(squares: Array, source: complex, turn: complex, beams: Array, reach: f
 
 
 @njit(cache=True)
-def cast_at_circles(ranges: Array, circles: Array, source: complex, yaw: float, beams: Array) -> None:
+def cast_at_circles(ranges: Array, circles: Array, sweep: Sweep, beams: Array) -> None:
     """Shorten `ranges` where a round obstacle is nearer. The beams are evenly spaced, anticlockwise."""
     first, spacing = cmath.phase(beams[0]), cmath.phase(beams[1] / beams[0])
-    back = cmath.rect(1.0, -yaw)
+    (source, yaw, moved, turned), (sources, directions) = sweep, _rays(sweep, beams)
     for i in range(len(circles)):
-        centre, radius = (complex(circles[i, 0], circles[i, 1]) - source) * back, circles[i, 2]
-        tangent_squared = centre.real**2 + centre.imag**2 - radius**2
-        if tangent_squared <= 0:
+        centre, radius = complex(circles[i, 0], circles[i, 1]), circles[i, 2]
+        if abs(centre - source) <= radius:
             ranges[:] = 0
             return
-        half = min(radius / math.sqrt(tangent_squared), math.pi / 2)  # no less than half the angle covered
-        bearing = cmath.phase(centre) - first
+        # No less than half the angle that it covers from anywhere in the sweep.
+        half = math.asin(min((radius + abs(moved)) / abs(centre - source), 1)) + abs(turned)
+        bearing = cmath.phase((centre - source) * cmath.rect(1.0, -yaw)) - first
         for lap in (-2 * math.pi, 0.0, 2 * math.pi):
             low, high = (bearing + lap - half) / spacing, (bearing + lap + half) / spacing
             for beam in range(max(math.ceil(low), 0), min(math.floor(high) + 1, len(beams))):
-                along = (centre * beams[beam].conjugate()).real
-                if along > 0 and along**2 >= tangent_squared:
-                    ranges[beam] = min(ranges[beam], along - math.sqrt(along**2 - tangent_squared))
+                seen = (centre - sources[beam]) * directions[beam].conjugate()
+                if seen.real > 0 and abs(seen.imag) <= radius:
+                    ranges[beam] = min(ranges[beam], seen.real - math.sqrt(radius**2 - seen.imag**2))
 
 
 @njit(cache=True)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,30 +13,20 @@ from ddl_ros.arrays import Array
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import Scan
+from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.model import Robot
-from ddl_ros.schema import Declared, setting
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.sim.world import dynamics
+from ddl_ros.sim.world.furniture import Circle
+from ddl_ros.sim.world.imperfections import NO_DRIFT, PERFECT, Drift, Imperfections, Jitter
+from ddl_ros.sim.world.lidar import SimulatedLidar
 from ddl_ros.sim.world.pedestrians import Crowd, PasserBy
-from ddl_ros.sim.world.ray_casting import Walls, cast_at_circles, readings
+from ddl_ros.sim.world.ray_casting import Walls
 
-Triple = tuple[float, float, float]
-"""A pose (x, y, yaw), a command or velocity (forward, left, anticlockwise), or a circle (x, y, radius)."""
-
-
-@dataclass(frozen=True)
-class Jitter(Declared):
-    """How exactly the robot is put on its start."""
-
-    position: float = setting(0.1, "Greatest error along x and along y.", unit="m", low=0, high=2)
-    yaw: float = setting(0.1, "Greatest error in heading.", unit="rad", low=0, high=math.pi)
-
-
-@dataclass(frozen=True)
-class Drift(Declared):
-    """Standard deviations of the odometry's errors, which are drawn anew for each run."""
-
-    distance: float = setting(0.0, "Error in distance, as a share of it.", low=0, high=0.2)
-    heading: float = setting(0.0, "Error in heading for each metre driven.", unit="rad/m", low=0, high=0.5)
+SLIP_TIME, MOST_SLIP = (
+    0.3,
+    0.4,
+)  # s that a slip lasts, and the share by which the wheels then overstate at most
 
 
 class Simulator:
@@ -48,21 +38,16 @@ class Simulator:
         rng: np.random.Generator,
         *,
         jitter: Jitter | None = None,
-        drift: Drift | None = None,
+        drift: Drift = NO_DRIFT,
+        imperfections: Imperfections = PERFECT,
         passers_by: Sequence[PasserBy] = (),
     ) -> None:
         self.walls, self.robot, self.start = walls, robot, start
-        self._jitter, self._drift, self._passers_by = jitter or Jitter(), drift or Drift(), passers_by
-        footprint, lidar, mount = Footprint(robot), robot.lidar, robot.mount
+        self._jitter, self._drift, self._passers_by = jitter or Jitter(), drift, passers_by
+        self.imperfections = imperfections
+        footprint = Footprint(robot)
         self._radius = footprint.radius
         self._body = (np.zeros(1, complex), robot.radius) if footprint.is_round else (footprint.corners, 0.0)
-
-        all_round = lidar.span > 2 * math.pi * (1 - 1 / lidar.beams)
-        self._increment = 2 * math.pi / lidar.beams if all_round else lidar.span / (lidar.beams - 1)
-        self._angle_min = -math.pi if all_round else -lidar.span / 2
-        angles = self._angle_min + self._increment * np.arange(lidar.beams)
-        self._beams = np.exp(1j * (-angles[::-1] if mount.upside_down else angles))
-
         self._placed: Array = np.zeros((0, 3))
         self.reset(rng)
 
@@ -73,11 +58,14 @@ class Simulator:
         """
         if rng is not None:
             self._rng = rng
-        chance, self._noise, walking = map(np.random.default_rng, self._rng.integers(2**63, size=3))
+        chance, noise, walking, self._floor = map(np.random.default_rng, self._rng.integers(2**63, size=4))
         robot, drift = self.robot, self._drift
         limits = robot.max_speed, robot.max_turn, robot.acceleration, robot.turn_acceleration
-        errors = chance.normal((1, 0), (drift.distance, drift.heading))
-        self._base = np.array([*limits, robot.holonomic, *errors])
+        self._errors = chance.normal((1, 0, 1), (drift.distance, drift.heading, drift.turn))
+        self._base = np.array([*limits, robot.holonomic, self.imperfections.lag, *self._errors])
+        self._slip_ends, self._command = 0.0, STOP
+        self._on_the_way: deque[tuple[float, Twist2D]] = deque()
+        self.lidar = SimulatedLidar(robot, self.imperfections, noise)
         self.time = 0.0
         self._circles = self._placed
         self._state = np.zeros(dynamics.STATE_SIZE)
@@ -87,30 +75,23 @@ class Simulator:
 
     def step(self, command: Sequence[float] | Array, seconds: float) -> None:
         """Drive under one command. One that is not finite counts as a stop."""
-        forward, left, turn = map(float, command)
-        if not math.isfinite(forward + left + turn):
-            forward = left = turn = 0.0
-        before = self.pose
-        dynamics.advance(
-            self._state, complex(forward, left), turn, float(seconds), self._base, self._body, self._ground
+        twist, before, end = Twist2D(*map(float, command)), self.pose, self.time + seconds
+        self._on_the_way.append(
+            (self.time + self.imperfections.delay, twist if math.isfinite(sum(twist)) else STOP)
         )
-        self.time += seconds
+        self._slip(seconds)
+        while self._on_the_way and self._on_the_way[0][0] <= end:
+            arrival, twist = self._on_the_way.popleft()
+            self._advance(arrival)
+            self._command = twist
+        self._advance(end)
         if self._passers_by:
             point = complex(*self.pose[:2])
             self._crowd.walk(seconds, point, (point - complex(*before[:2])) / seconds if seconds else 0j)
             self._gather_circles()
 
     def scan(self) -> Scan:
-        """What the lidar sees now: `inf` where nothing is in range, `-inf` where something is too close."""
-        (x, y, yaw), lidar, mount = self.pose, self.robot.lidar, self.robot.mount
-        source = complex(x, y) + complex(mount.x, mount.y) * cmath.rect(1, yaw)
-        exact = self.walls.cast(source, yaw + mount.yaw, self._beams, lidar.range_max)
-        if len(self._circles):
-            cast_at_circles(exact, self._circles, source, yaw + mount.yaw, self._beams)
-        noise = self._noise.standard_normal(lidar.beams, np.float32)
-        ranges = readings(exact, noise, lidar.noise, lidar.range_min, lidar.range_max)
-        ranges = ranges[::-1].copy() if mount.upside_down else ranges
-        return Scan(ranges, self._angle_min, self._increment, lidar.range_min, lidar.range_max)
+        return self.lidar.scan(self.walls, self._circles)
 
     def place(self, circles: Sequence[Sequence[float]] | Array) -> None:
         """Put round obstacles, rows of (x, y, radius), on the map in place of any that were put before."""
@@ -127,19 +108,19 @@ class Simulator:
         return gap, cmath.phase(-away * cmath.rect(1, -yaw)) if away else 0.0
 
     @property
-    def pose(self) -> Triple:
+    def pose(self) -> Pose2D:
         """Where the robot truly is, on the map."""
-        return self._triple(dynamics.POSE)
+        return Pose2D(*self._part(dynamics.POSE))
 
     @property
-    def odometry(self) -> Triple:
+    def odometry(self) -> Pose2D:
         """Where the wheels say that it is, counted from where it was at the last reset."""
-        return self._triple(dynamics.ODOMETRY)
+        return Pose2D(*self._part(dynamics.ODOMETRY))
 
     @property
-    def velocity(self) -> Triple:
+    def velocity(self) -> Twist2D:
         """How fast the wheels say that it moves, in the base frame."""
-        return self._triple(dynamics.VELOCITY)
+        return Twist2D(*self._part(dynamics.VELOCITY))
 
     @property
     def touching(self) -> bool:
@@ -152,7 +133,7 @@ class Simulator:
         return int(self._state[dynamics.CONTACTS])
 
     @property
-    def people(self) -> list[Triple]:
+    def people(self) -> list[Circle]:
         """The passers-by who are about, as circles."""
         return self._crowd.circles
 
@@ -160,9 +141,25 @@ class Simulator:
     def _ground(self) -> dynamics.Ground:
         return self.walls.squares, self.walls.origin, self.walls.scale, self._circles
 
-    def _triple(self, first: int) -> Triple:
-        x, y, yaw = self._state[first : first + 3].tolist()
-        return x, y, yaw
+    def _part(self, first: int) -> list[float]:
+        part: list[float] = self._state[first : first + 3].tolist()
+        return part
+
+    def _advance(self, until: float) -> None:
+        if until > self.time:
+            twist, seconds = self._command, float(until - self.time)
+            dynamics.advance(
+                self._state, twist.linear, twist.turn, seconds, self._base, self._body, self._ground
+            )
+            self.time = until
+        self.lidar.ride(self.time, self.pose)
+
+    def _slip(self, seconds: float) -> None:
+        if self._drift.slip and self.time >= self._slip_ends:
+            self._base[dynamics.SCALE :] = self._errors
+            if self._floor.random() < self._drift.slip * seconds:
+                self._slip_ends = self.time + SLIP_TIME
+                self._base[[dynamics.SCALE, dynamics.TURN_SCALE]] *= 1 + self._floor.uniform(0, MOST_SLIP, 2)
 
     def _gather_circles(self) -> None:
         people = self.people

@@ -14,7 +14,6 @@ from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.learning.credit.assignment import is_whole, stretch_of
 from ddl_ros.policy.pairs import CONFIDENCE, Source
 from ddl_ros.policy.route_alignment import ROUTE_GAP
-from ddl_ros.robot.kinematics import rates
 
 CELL = 0.5  # m
 MOST_CELLS = 200
@@ -72,8 +71,8 @@ class Places:
         speeds = {}
         for teacher in dict.fromkeys(source.teacher for source in self.sources):
             ids = np.r_[tuple(source.rows for source in self.sources if source.teacher == teacher)]
-            moving = ids[self._knowledge.pairs.commands[ids].any(axis=1)]
-            speeds[teacher] = self._means(moving, rates(self._knowledge.pairs.commands[moving]))
+            moving = ids[self._knowledge.pairs.speeds[ids] > 0]
+            speeds[teacher] = self._means(moving, self._knowledge.pairs.speeds[moving])
         return speeds
 
     def best_confidence(self) -> Array:

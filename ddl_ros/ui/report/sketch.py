@@ -1,7 +1,4 @@
-"""A plan of a route, from demonstrations alone: the knowledge file holds no map and no poses.
-
-Dead reckoning gives each step, and matching the scans corrects it. Points in the plane are complex numbers.
-"""
+"""A plan of a route, from demonstrations alone. Points in the plane are complex numbers."""
 
 from __future__ import annotations
 
@@ -10,16 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.data.dead_reckoning import reckon
 from ddl_ros.data.entries import Demonstration
-from ddl_ros.perception.scan_matching import COARSE_TO_FINE, STRIDE, Offset, contour_of, lines_of, refine
+from ddl_ros.localisation.estimate import Estimate
+from ddl_ros.localisation.local_map import STRIDE, LocalMap, contour_of, returns_of
+from ddl_ros.localisation.scan_matching import points_of, searched
+from ddl_ros.localisation.scan_odometry import traced
 from ddl_ros.perception.view import DIRECTIONS
-from ddl_ros.robot.kinematics import LONGEST_STEP, travelled
+from ddl_ros.robot.se2 import Pose2D
 
-SPACING = 0.25  # m between the scans that are used
-TURN = 2.0  # m that a radian counts as, so that those scans also overlap in a bend
-MOST_SCANS = 1200
-GOOD_FIT = 0.5  # share of a scan's points that must lie on the other's for a match to be believed
+ANCHORS = 5  # scans from one that is matched with the reference to the next
+AROUND = 12  # scans of the reference, to either side, that it is matched with
+DOUBT = (0.4, 0.15)  # m and rad
+GOOD_FIT = 0.5  # share of a scan's points that must lie on the reference's for a match to be believed
 SIGHT = 6.0  # m; a small error of heading smears walls that are further away
 
 
@@ -45,62 +44,32 @@ class Path:
 
 
 def path_of(demo: Demonstration, progress: Array) -> Path:
-    """Each scan is matched with the one before. The path starts at 0, turned so that walls lie square."""
-    ticks, views, steps = _steps(demo)
+    """It starts at 0, and is turned so that walls lie square."""
+    assert demo.views is not None
+    trace = traced(demo, demo.views)
+    (x, y, headings), views = trace.poses[trace.keys].T, demo.views[trace.keys].astype(np.float32)
     contours = contour_of(views)
-    poses = [Offset()]
-    for step, before, now in zip(steps, contours, contours[1:], strict=False):
-        matched = refine(step, now, lines_of(before), COARSE_TO_FINE[2:])
-        poses.append(_moved(poses[-1], matched if matched.fit > GOOD_FIT else step))
-    walls = contours * DIRECTIONS[::STRIDE] * np.exp(1j * np.array([[pose.heading] for pose in poses]))
+    walls = contours * DIRECTIONS[::STRIDE] * np.exp(1j * headings[:, None])
     along = np.nan_to_num(np.diff(np.where(contours < SIGHT, walls, np.nan)))
-    upright = Offset(0j, -np.angle((np.abs(along).clip(max=0.3) * np.exp(4j * np.angle(along))).sum()) / 4)
-    return _path(progress[ticks], [_moved(upright, pose) for pose in poses], views)
+    turn = -np.angle((np.abs(along).clip(max=0.3) * np.exp(4j * np.angle(along))).sum()) / 4
+    return Path(progress[trace.keys], (x + 1j * y) * np.exp(1j * turn), headings + turn, views)
 
 
 def path_beside(demo: Demonstration, progress: Array, reference: Path) -> Path | None:
     """The path in the reference's frame, so that the two drift alike; None if the scans do not match."""
-    ticks, views, steps = _steps(demo)
-    taught = contour_of(reference.views)
-    places = np.searchsorted(reference.progress, progress[ticks]).clip(max=len(taught) - 1)
-    anchors = list(map(Offset, reference.positions[places], reference.headings[places]))
-    poses, matches = [anchors[0]], 0
-    for step, contour, place, anchor in zip(
-        [Offset(), *steps], contour_of(views), places, anchors, strict=True
-    ):
-        guess = _moved(poses[-1], step)
-        matched = refine(_seen_from(anchor, guess), contour, lines_of(taught[place]), COARSE_TO_FINE)
-        matches += matched.fit > GOOD_FIT
-        poses.append(_moved(anchor, matched) if matched.fit > GOOD_FIT else guess)
-    return _path(progress[ticks], poses[1:], views) if matches > len(ticks) / 2 else None
-
-
-def _steps(demo: Demonstration) -> tuple[Array, Array, list[Offset]]:
-    """The ticks and views of the scans that are used, and the reckoned step from each to the next."""
-    assert demo.views is not None
-    velocities, periods = demo.motion, np.diff(demo.times).clip(max=LONGEST_STEP)
-    positions, headings = reckon(periods[:, None] * (velocities[:-1] + velocities[1:]) / 2)
-    along = travelled(demo.times, velocities) + TURN * np.abs(np.diff(headings, prepend=0)).cumsum()
-    firsts = np.unique(along // max(SPACING, along[-1] / MOST_SCANS), return_index=True)[1]
-    ticks = np.union1d(firsts, [len(demo) - 1])
-    poses = [Offset(positions[tick], headings[tick]) for tick in ticks]
-    return ticks, demo.views[ticks].astype(np.float32), list(map(_seen_from, poses, poses[1:]))
-
-
-def _moved(pose: Offset, step: Offset) -> Offset:
-    return Offset(pose.position + step.position * np.exp(1j * pose.heading), pose.heading + step.heading)
-
-
-def _seen_from(origin: Offset, pose: Offset) -> Offset:
-    return Offset(
-        (pose.position - origin.position) * np.exp(-1j * origin.heading), pose.heading - origin.heading
-    )
-
-
-def _path(progress: Array, poses: list[Offset], views: Array) -> Path:
-    return Path(
-        progress,
-        np.array([pose.position for pose in poses]),
-        np.array([pose.heading for pose in poses]),
-        views,
-    )
+    own, taught = path_of(demo, progress), contour_of(reference.views)
+    stood = np.column_stack([reference.positions.real, reference.positions.imag, reference.headings])
+    places = np.searchsorted(reference.progress, own.progress).clip(max=len(taught) - 1)
+    steps, poses, fits = list(map(Pose2D.at, own.positions.tolist(), own.headings.tolist())), [], []
+    pose = Pose2D(*stood[places[0]].tolist())
+    for number, place in enumerate(places):
+        pose = pose.then(steps[max(number - 1, 0)].step_to(steps[number]))
+        if not number % ANCHORS:
+            near = slice(max(place - AROUND, 0), place + AROUND)
+            local = LocalMap(returns_of(taught[near], stood[near]))
+            estimate, on_the_map = searched(Estimate.near(pose, *DOUBT), points_of(own.views[number]), local)
+            fits.append(on_the_map.sum() > GOOD_FIT * len(on_the_map))
+            pose = estimate.pose if fits[-1] else pose
+        poses.append(pose)
+    x, y, headings = np.array(poses).T
+    return Path(own.progress, x + 1j * y, headings, own.views) if np.mean(fits) > 0.5 else None

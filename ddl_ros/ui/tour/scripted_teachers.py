@@ -16,10 +16,10 @@ from ddl_ros.action import Execute
 from ddl_ros.data.entries import Critique
 from ddl_ros.errors import Refusal
 from ddl_ros.ros.blocking_client import Client
+from ddl_ros.sim.demonstration import scripted_driver
 from ddl_ros.sim.scenario import Scenario
 from ddl_ros.sim.teacher_spec import Teacher
 from ddl_ros.sim.teachers.ground_truth import Onlooker, Sight
-from ddl_ros.sim.teachers.pure_pursuit import PursuitTeacher
 from ddl_ros.srv import StartDemo, StopDemo
 
 TELEOP_TOPIC = "teleop"
@@ -67,7 +67,7 @@ class Classroom:
     def demonstrate(self, teacher: Teacher, rng: np.random.Generator) -> StopDemo.Response:
         """One demonstration, which is discarded if the teacher does not get to the goal."""
         client, scenario = self._client, self._scenario
-        driver = PursuitTeacher(teacher, scenario.route_of(teacher), scenario.robot, rng)
+        driver = scripted_driver(scenario, teacher, rng)
         seen: Any = self._put_back()
         _succeeded(client.call(StartDemo, "ddl/start_demo", StartDemo.Request(teacher=teacher.name)))
         began, command = seen.time, Twist()

@@ -98,7 +98,7 @@ def test_advice_moves_the_path(advice, y):
 
     say(knowledge, run, advice=advice)
 
-    assert drive(knowledge)[1][-1, 1] == pytest.approx(y, abs=0.01)
+    assert np.median(drive(knowledge)[1][:, 1]) == pytest.approx(y, abs=0.01)
 
 
 def test_the_path_moves_away_from_a_wall_for_room_and_never_toward_it():

@@ -9,8 +9,9 @@ from ddl_ros.sim.demonstration import drive
 from ddl_ros.sim.teacher_spec import Faults, Teacher
 from ddl_ros.sim.teachers.pure_pursuit import PursuitTeacher
 from ddl_ros.sim.world.course import Course
+from ddl_ros.sim.world.imperfections import Jitter
 from ddl_ros.sim.world.ray_casting import Walls
-from ddl_ros.sim.world.simulator import Jitter, Simulator
+from ddl_ros.sim.world.simulator import Simulator
 
 FAULTLESS = {"noise": 0, "delay": 0, "hold": 0, "turn_step": 0, "speed_step": 0, "variation": 0, "wander": 0}
 CORNER = [(0, 0), (5, 0), (5, 5)]

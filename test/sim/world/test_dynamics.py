@@ -7,9 +7,10 @@ import pytest
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.robot.model import Robot
 from ddl_ros.sim.world.course import Box, Course
+from ddl_ros.sim.world.imperfections import Jitter
 from ddl_ros.sim.world.occupancy_grid import Grid
 from ddl_ros.sim.world.ray_casting import Walls
-from ddl_ros.sim.world.simulator import Jitter, Simulator
+from ddl_ros.sim.world.simulator import Simulator
 
 ROUND = Robot(radius=0.2)
 SQUARE = Robot(footprint=(0.3, 0.2, -0.3, 0.2, -0.3, -0.2, 0.3, -0.2))

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from ddl_ros.robot.model import Lidar, Robot
+from ddl_ros.sim.world.imperfections import Jitter
 from ddl_ros.sim.world.occupancy_grid import Grid
 from ddl_ros.sim.world.pedestrians import PasserBy
 from ddl_ros.sim.world.ray_casting import Walls
-from ddl_ros.sim.world.simulator import Jitter, Simulator
+from ddl_ros.sim.world.simulator import Simulator
 
 
 def watch(width, speed=0.0, seed=0, seconds=60, pause=1):

@@ -62,7 +62,9 @@ def test_rays_meet_hundreds_of_circles_where_the_quadratic_says(beams, seed):
     centres = rng.uniform(1, 9, 300) * np.exp(2j * np.pi * rng.random(300))
     radii = np.append(abs(centres[0]) - 0.01 if seed % 2 else 0.5, np.full(299, 0.075))
     ranges = np.full(len(beams), np.inf)
-    cast_at_circles(ranges, np.column_stack([centres.real + 1, centres.imag + 2, radii]), 1 + 2j, 0.7, beams)
+    cast_at_circles(
+        ranges, np.column_stack([centres.real + 1, centres.imag + 2, radii]), (1 + 2j, 0.7, 0j, 0.0), beams
+    )
     local = centres / (beams[:, None] * cmath.rect(1, 0.7))
     hit = (np.abs(local.imag) <= radii) & (local.real > 0)
     expected = np.where(hit, local.real - np.sqrt(np.abs(radii**2 - local.imag**2)), np.inf).min(axis=1)

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,9 +7,10 @@ import pytest
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import view_of
 from ddl_ros.robot.model import Lidar, Mount, Robot
+from ddl_ros.sim.world.imperfections import PERFECT, Drift, Jitter
 from ddl_ros.sim.world.occupancy_grid import Grid
 from ddl_ros.sim.world.ray_casting import Walls
-from ddl_ros.sim.world.simulator import Drift, Jitter, Simulator
+from ddl_ros.sim.world.simulator import Simulator
 
 ROOM = Walls(Grid(np.zeros((200, 400), np.int8), 0.05))  # 20 m by 10 m
 
@@ -71,7 +73,7 @@ def test_odometry_counts_from_the_start():
 
 
 def test_odometry_drifts_by_the_declared_amounts_from_run_to_run():
-    simulator, errors = simulate(drift=Drift(distance=0.02, heading=0.01)), []
+    simulator, errors = simulate(drift=Drift(distance=0.02, heading=0.01, turn=0, slip=0)), []
     for _ in range(300):
         simulator.reset()
         simulator.step((1, 0, 0), 5)
@@ -98,3 +100,42 @@ def test_a_seed_gives_the_same_next_run_however_many_scans_the_last_one_took():
     second.reset()
     assert first.pose == second.pose != simulate(jitter=Jitter(), seed=1).pose
     assert np.array_equal(first.scan().ranges, second.scan().ranges)
+
+
+def test_a_command_acts_after_the_delay_and_the_motors_follow_with_their_lag():
+    simulator = simulate(Robot(acceleration=50), imperfections=replace(PERFECT, delay=0.25, lag=0.2))
+
+    simulator.step((1, 0, 0), 0.25)
+    assert simulator.velocity.forward == 0
+    simulator.step((1, 0, 0), 0.2)
+    assert simulator.velocity.forward == pytest.approx(1 - 1 / math.e, abs=0.01)
+
+
+def test_a_scan_shows_the_past_and_its_last_beam_is_a_sweep_newer_than_its_first():
+    robot = Robot(acceleration=50, lidar=Lidar(noise=0))
+    simulator = simulate(robot, imperfections=replace(PERFECT, scan_age=0.2, skew=True))
+    for _ in range(10):
+        simulator.step((1, 0, 0), 0.1)
+
+    behind = simulator.scan().ranges[[0, -1]]
+
+    assert behind == pytest.approx(simulator.pose.x - np.array([0.3, 0.2]), abs=0.005)
+
+
+def test_beams_are_dropped_and_ghosts_appear_as_often_as_declared():
+    simulator = simulate(
+        Robot(lidar=Lidar(noise=0)), (10, 5, 0), imperfections=replace(PERFECT, dropped=0.1, ghosts=2)
+    )
+
+    ranges = np.array([simulator.scan().ranges for _ in range(1000)])
+
+    assert np.isnan(ranges).mean() == pytest.approx(0.1, abs=0.005)
+    assert (ranges < 4).sum() == pytest.approx(0.9 * 200, rel=0.2)
+
+
+def test_slipping_wheels_overstate_the_distance():
+    simulator = simulate(drift=Drift(0, 0, 0, slip=1))
+    for _ in range(100):
+        simulator.step((1, 0, 0), 0.1)
+
+    assert 1.01 < simulator.odometry.x / (simulator.pose.x - 3) < 1.2
