@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from ddl_ros.data.entries import Critique
@@ -39,7 +39,7 @@ class CritiqueRow(Critique):
     run_number: int
     pending: bool = False
     answer: str = ""
-    """Empty for a participant, since it tells their weight."""
+    """For a participant, only the `participant_answer`."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class VerdictRow:
 class AsideRow:
     key: str
     """Such as "run 3" or "teacher ana"."""
+    teacher: str = ""
+    """Whose it is. A run is nobody's."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,20 @@ class Revision:
 
 Row = DemonstrationRow | RunRow | CritiqueRow | VerdictRow | AsideRow | Revision
 _KINDS = {kind.__name__: kind for kind in get_args(Row)}
+
+
+def for_participant(row: Row, participant: str) -> Row | None:
+    """As much of a row as that teacher may see, when they must not be swayed by the others."""
+    if isinstance(row, CritiqueRow) and row.teacher == participant:
+        return replace(row, answer=participant_answer(row.answer))
+    if isinstance(row, DemonstrationRow | AsideRow) and row.teacher in ("", participant):
+        return row
+    return row if isinstance(row, RunRow | Revision) else None
+
+
+def participant_answer(text: str) -> str:
+    """What its author may read of the answer to a critique. The pairs that it changed tell their weight."""
+    return ""
 
 
 def row_as_json(row: Row) -> str:

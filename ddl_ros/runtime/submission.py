@@ -17,3 +17,4 @@ class Submission:
     advice: str = ""
     comment: str = ""
     id: str = ""
+    origin: str = ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from dataclasses import dataclass, replace
 
 from ddl_ros.data.entries import MAX_NAME, Critique, new_id
@@ -14,7 +14,6 @@ LATE_NOW_WINDOW = 3.0  # s after a run's end in which "now" still means its last
 STREAM_GAP = 1.5  # s; `ros2 topic pub` repeats once a second unless told otherwise
 STREAM_STALL = 5.0  # s that such a stream may falter and still be the same one
 STREAM_JITTER = 0.5  # s by which a slower stream may miss its beat
-RATE_WINDOW = 10.0  # s
 REMEMBERED = 1000
 
 
@@ -78,6 +77,7 @@ def bind(submission: Submission, run: KnownRun, time: float) -> Critique:
         moment=run.elapsed if submission.now else submission.moment or None,
         advice=submission.advice,
         comment=submission.comment,
+        origin=submission.origin[:MAX_NAME],
     )
 
 
@@ -118,18 +118,3 @@ class Streams:
         if len(self._streams) > REMEMBERED:
             self._streams.popitem(last=False)
         return stream
-
-
-class RateLimit:
-    """Refuses a teacher who sends more than `rate` critiques a second."""
-
-    def __init__(self, rate: float) -> None:
-        self._rate = rate
-        self._recent: deque[tuple[float, str]] = deque()
-
-    def admit(self, teacher: str, time: float) -> None:
-        while self._recent and self._recent[0][0] < time - RATE_WINDOW:
-            self._recent.popleft()
-        if sum(name == teacher for _, name in self._recent) >= self._rate * RATE_WINDOW:
-            raise Refusal(f"{teacher} has sent more than {self._rate:g} critiques a second; wait a little")
-        self._recent.append((time, teacher))

@@ -9,8 +9,9 @@ from typing import Protocol
 from ddl_ros.data.entries import MAX_NAME, Critique, Entry
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
-from ddl_ros.nodes.critique_server.binding import KnownRun, RateLimit, Runs, Stream, Streams, bind
+from ddl_ros.nodes.critique_server.binding import KnownRun, Runs, Stream, Streams, bind
 from ddl_ros.runtime.delivery.pending_entries import Held, OnDone
+from ddl_ros.runtime.rate_limit import RateLimit
 from ddl_ros.runtime.submission import Submission
 from ddl_ros.store.identity import answers_to
 

@@ -63,13 +63,13 @@ class CritiqueServer(Node):
             self._desk.runs.announce(run)
 
     def _on_critique(self, message: Critique) -> None:
-        self._desk.submit(_submission(message), time.monotonic())
+        self._desk.submit(_submission(message, "topic"), time.monotonic())
 
     async def _on_request(
         self, request: SubmitCritique.Request, response: SubmitCritique.Response
     ) -> SubmitCritique.Response:
         answered = Reply(self)
-        self._desk.submit(_submission(request.critique), time.monotonic(), answered.set)
+        self._desk.submit(_submission(request.critique, "service"), time.monotonic(), answered.set)
         response.answer = CritiqueAnswer(**dataclasses.asdict(await answered.future))
         return response
 
@@ -84,10 +84,9 @@ class CritiqueServer(Node):
             self.get_logger().warning(f"A critique by {answer.teacher!r} was {answer.text}")
 
 
-def _submission(message: Critique) -> Submission:
-    return Submission(
-        **{field.name: getattr(message, field.name) for field in dataclasses.fields(Submission)}
-    )
+def _submission(message: Critique, way: str) -> Submission:
+    fields = {field.name: getattr(message, field.name) for field in dataclasses.fields(Submission)}
+    return Submission(**{**fields, "origin": message.origin or way})
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from ddl_ros.runtime.history_rows import (
     Row,
     RunRow,
     VerdictRow,
+    for_participant,
     row_as_json,
 )
 
@@ -49,7 +50,8 @@ class HistoryPages:
         position = position if epoch == self._epoch else 0
         first, rows, size = bisect.bisect_left(self._news, (position + 1,)), [], 2
         for place, kind, which in self._news[first : first + PAGE]:
-            if row := _row(knowledge, kind, which, participant):
+            row = _row(knowledge, kind, which)
+            if row := for_participant(row, participant) if row and participant else row:
                 text = row_as_json(row)
                 if (size := size + len(text) + 1) > CHUNK:
                     break
@@ -85,27 +87,26 @@ class HistoryPages:
         self._news += [(next(self._positions), kind, which) for which in things]
 
 
-def _row(knowledge: Knowledge, kind: str, which: Any, participant: str) -> Row | None:
-    """None for what is forgotten, or not for this participant's eyes."""
+def _row(knowledge: Knowledge, kind: str, which: Any) -> Row | None:
+    """None for what is forgotten."""
     history = knowledge.history
-
-    def is_shown(teacher: str) -> bool:
-        return teacher != FORGOTTEN and participant in ("", teacher)
-
     if kind == "run":
         run = history.runs[which - 1]
         outcomes = outcomes_of(run)
         figures = (outcomes.duration, outcomes.contacts, outcomes.interventions, outcomes.clearance)
         return RunRow(which, run.id, run.ending, run.reason, *figures, run.evaluation)
-    if kind == "demonstration" and is_shown((source := history.demonstrations[which - 1]).teacher):
+    if kind == "demonstration" and (source := history.demonstrations[which - 1]).teacher != FORGOTTEN:
         return DemonstrationRow(which, source.teacher, source.count, source.duration, source.ends_at_goal)
-    if kind == "critique" and is_shown((critique := history.critiques[which - 1]).teacher):
+    if kind == "critique" and (critique := history.critiques[which - 1]).teacher != FORGOTTEN:
         receipt = knowledge.state.receipts[critique.id]
-        answer = "" if participant else receipt.text
         return CritiqueRow(
-            **vars(critique), number=which, run_number=receipt.run, pending=receipt.pending, answer=answer
+            **vars(critique),
+            number=which,
+            run_number=receipt.run,
+            pending=receipt.pending,
+            answer=receipt.text,
         )
-    if kind == "verdict" and not participant:
+    if kind == "verdict":
         verdict = knowledge.verdicts[which - 1]
         moved = float(verdict.change), float(verdict.reputation)
         return VerdictRow(which, verdict.teacher, verdict.run, *moved, verdict.explanation)
@@ -114,5 +115,5 @@ def _row(knowledge: Knowledge, kind: str, which: Any, participant: str) -> Row |
         if subject in ("critique", "demonstration"):
             things = history.critiques if subject == "critique" else history.demonstrations
             name = things[int(name) - 1].teacher
-        return AsideRow(which) if subject == "run" or is_shown(name) else None
+        return AsideRow(which, "" if subject == "run" else name) if name != FORGOTTEN else None
     return Revision() if kind == "revision" else None

@@ -54,7 +54,12 @@ class RunReports:
         self._report(run, self._file, log.delete if log else None, on_recorded)
         if corrected_by:
             blame = Critique(
-                teacher=corrected_by, run=run.id, score=-1, moment=run.duration, comment="took over"
+                teacher=corrected_by,
+                run=run.id,
+                score=-1,
+                moment=run.duration,
+                comment="took over",
+                origin="takeover",
             )
             self._outbox.send(blame, target_file=self._file)
 

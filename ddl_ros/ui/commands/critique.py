@@ -37,7 +37,9 @@ def run(arguments: Namespace) -> None:
     if not 0 <= arguments.run < 2**32:
         raise Refusal(f"there is no run {arguments.run}")
     fields = ("teacher", "score", "run", "start", "end", "now", "moment", "advice", "comment")
-    critique = Critique(id=new_id(), **{field: getattr(arguments, field) for field in fields})
+    critique = Critique(
+        id=new_id(), origin="command", **{field: getattr(arguments, field) for field in fields}
+    )
     with Client(arguments.namespace) as client:
         service = client.node.create_client(SubmitCritique, "ddl/submit_critique")
         client.wait_for(service.service_is_ready, client.missing("ddl/submit_critique"))

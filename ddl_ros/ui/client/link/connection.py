@@ -30,7 +30,10 @@ LAST_WORDS = 1.5  # s that closing waits for critiques to be taken and a run to 
 class Connection:
     """It never touches the session: `post(function, *arguments)` has that called on the window's thread."""
 
-    def __init__(self, client: Client, session: ClientSession, post: Callable[..., None]) -> None:
+    def __init__(
+        self, client: Client, session: ClientSession, post: Callable[..., None], has_controls: bool
+    ) -> None:
+        self._has_controls = has_controls
         self._client, self._session, self._post = client, session, post
         self._began, node = time.monotonic(), client.node
         self._made_with: dict[str, Any] = {}
@@ -91,7 +94,7 @@ class Connection:
     def _follow_settings(self, nodes: set[str]) -> None:
         executor, recorder, server = (parameters.values for parameters in self._parameters.values())
         given = executor if "policy_executor" in nodes and executor else {} if self.robot else recorder
-        if given and given != self._made_with:
+        if self._has_controls and given and given != self._made_with:
             settings, self._made_with = parse_parameters(given), given
             if self.robot:
                 self.robot.let_go()
@@ -112,6 +115,7 @@ class Connection:
             situation.participant,
             self._posting(self._session.hear_history),
             self._posting(situation.hear_standings),
+            lambda places: self._post(setattr, situation, "places", places),
         )
 
     def _on_run(self, state: RunState) -> None:

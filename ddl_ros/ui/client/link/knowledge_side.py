@@ -28,9 +28,11 @@ class KnowledgeSide:
         participant: str,
         on_rows: Callable[[list[Row], bool], None],
         on_standings: Callable[[list[Standing]], None],
+        on_places: Callable[[list[str]], None],
     ) -> None:
         """`on_rows` is also told whether they are the first of a new copy."""
         self.node, self.settings, self._on_rows = node, settings, on_rows
+        self._on_places = on_places
         name = settings.knowledge_name
         self._outbox = Outbox(node, settings, spooled=False)
         self._history = Requests(node, FetchHistory, name("ddl/history"), self._on_page)
@@ -40,7 +42,7 @@ class KnowledgeSide:
         self._wanted: tuple[str, int, Callable[[bytes | str], None]] | None = None
         self._asked: object = None
         self._data = b""
-        node.create_subscription(Status, name("ddl/status"), lambda _: self._catch_up(), LATCHED)
+        node.create_subscription(Status, name("ddl/status"), self._on_status, LATCHED)
         node.create_subscription(
             Reputations,
             name("ddl/reputations"),
@@ -67,6 +69,10 @@ class KnowledgeSide:
         self._wanted = subject, number, done
         if not self._replays.busy:
             self._ask_for_chunk()
+
+    def _on_status(self, status: Status) -> None:
+        self._on_places(list(status.places))
+        self._catch_up()
 
     def _catch_up(self) -> None:
         self._is_behind = self._history.busy

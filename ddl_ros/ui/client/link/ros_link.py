@@ -6,7 +6,7 @@ import functools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -30,9 +30,15 @@ NEWS_BUDGET = 0.02  # s that the window spends on news before it draws again
 class RosLink:
     """A `Link`. It has a ROS context of its own, so rqt's spinning and other panels do not affect it."""
 
-    def __init__(self, namespace: str = "") -> None:
+    def __init__(
+        self, namespace: str = "", has_controls: bool = True, on_news: Callable[[], None] = lambda: None
+    ) -> None:
+        """Without controls it neither hears the robot's sensors nor has a teleop to drive it on.
+
+        `on_news` is called, on any thread, whenever there is something to `deliver`.
+        """
         choose_transport()  # now, since the environment must not change under Qt from another thread
-        self._namespace = namespace
+        self._namespace, self._has_controls, self._on_news = namespace, has_controls, on_news
         self._orders: deque[Callable[[Connection], None]] = deque()
         self._news: deque[Callable[[], None]] = deque()
         self._sketcher = ThreadPoolExecutor(1)
@@ -69,8 +75,8 @@ class RosLink:
     def drive(self, command: Twist2D) -> None:
         self._order(lambda ros: ros.drive(command))
 
-    def run(self, teacher: str, done: Done) -> None:
-        self._order(lambda ros: ros.teaching.run(teacher, self._later(done)))
+    def run(self, teacher: str, to: Sequence[str], done: Done) -> None:
+        self._order(lambda ros: ros.teaching.run(teacher, to, self._later(done)))
 
     def stop(self, done: Done) -> None:
         self._order(lambda ros: ros.teaching.stop(ros.halt, self._later(done)))
@@ -83,6 +89,9 @@ class RosLink:
 
     def append(self, entry: Entry, done: Done) -> None:
         self._order(lambda ros: ros.knowledge.append(entry, self._later(done)))
+
+    def invite(self, teacher: str, is_operator: bool, revoke: bool, done: Done) -> None:
+        self._order(lambda ros: ros.teaching.invite(teacher, is_operator, revoke, self._later(done)))
 
     def fetch_playback(self, subject: str, number: int, done: Callable[[Playback | str], None]) -> None:
         def sketch(data: bytes | str) -> None:
@@ -106,6 +115,7 @@ class RosLink:
 
     def _post(self, function: Callable[..., None], *arguments: Any) -> None:
         self._news.append(functools.partial(function, *arguments))
+        self._on_news()
 
     def _later(self, done: Done) -> Done:
         return functools.partial(self._post, done)
@@ -113,7 +123,7 @@ class RosLink:
     def _serve(self) -> None:
         try:
             with Client(self._namespace) as client:
-                connection = Connection(client, self._session, self._post)
+                connection = Connection(client, self._session, self._post, self._has_controls)
                 self._bell = client.node.create_guard_condition(lambda: None)
                 try:
                     self._spin(client, connection)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -18,7 +18,7 @@ from ddl_ros.msg import Critique
 from ddl_ros.ros.heartbeat import Supervisor
 from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.submission import Submission
-from ddl_ros.srv import StartDemo, StopDemo, SubmitCritique
+from ddl_ros.srv import Invite, StartDemo, StopDemo, SubmitCritique
 from ddl_ros.ui.client.link.calls import ask
 from ddl_ros.ui.client.model.interface import Done
 
@@ -33,6 +33,7 @@ class TeachingSide:
         self._start_demo = node.create_client(StartDemo, "ddl/start_demo")
         self._stop_demo = node.create_client(StopDemo, "ddl/stop_demo")
         self._stop = node.create_client(Trigger, "ddl/stop")
+        self._invite = node.create_client(Invite, "ddl/invite")
         self._execute = ActionClient(node, Execute, "ddl/execute")
         self._contacts = node.create_publisher(Empty, "ddl/contact", 10)
         self._critiques = Requests(node, SubmitCritique, "ddl/submit_critique", self._on_answer)
@@ -53,6 +54,7 @@ class TeachingSide:
             "policy_executor": self._execute.server_is_ready() and self._stop.service_is_ready(),
             "critique_server": self._critiques.reachable,
             "watchdog": self._node.count_publishers("ddl/watchdog"),
+            "web": self._invite.service_is_ready(),
         }
         return {name for name, is_there in found.items() if is_there}
 
@@ -61,12 +63,16 @@ class TeachingSide:
             self._end_run(False, "policy_executor has fallen silent. Check that the robot stands still")
 
     def start_demonstration(self, teacher: str, done: Done) -> None:
-        self._ask_recorder(self._start_demo, StartDemo.Request(teacher=teacher), done)
+        self._ask("demo_recorder", self._start_demo, StartDemo.Request(teacher=teacher), done)
 
     def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None:
-        self._ask_recorder(self._stop_demo, StopDemo.Request(teacher=teacher, discard=discard), done)
+        self._ask("demo_recorder", self._stop_demo, StopDemo.Request(teacher=teacher, discard=discard), done)
 
-    def run(self, teacher: str, done: Done) -> None:
+    def invite(self, teacher: str, is_operator: bool, revoke: bool, done: Done) -> None:
+        request = Invite.Request(teacher=teacher, is_operator=is_operator, revoke=revoke)
+        self._ask("web", self._invite, request, done)
+
+    def run(self, teacher: str, to: Sequence[str], done: Done) -> None:
         """Like `ddl run`, a panel that starts a run is needed for as long as that lasts."""
 
         def on_accepted(future: Any) -> None:
@@ -80,8 +86,11 @@ class TeachingSide:
             if self._run_done is done:
                 self._end_run(result.ending not in ("refused", "fault"), _in_words(result))
 
+        if self._run_done:  # one link can serve several people
+            done(False, "a run is under way")
+            return
         self._run_done, self._is_stopping, self._run_heard = done, False, time.monotonic()
-        goal = Execute.Goal(teacher=teacher)
+        goal = Execute.Goal(teacher=teacher, to=list(to))
         self._execute.send_goal_async(goal, self._on_feedback).add_done_callback(on_accepted)
 
     def cancel(self) -> None:
@@ -109,12 +118,12 @@ class TeachingSide:
         if not self._critiques.busy:
             self._send_critique()
 
-    def _ask_recorder(self, service: Any, request: Any, done: Done) -> None:
+    def _ask(self, node: str, service: Any, request: Any, done: Done) -> None:
         def answered(response: Any) -> None:
             if response:
                 done(response.success, response.message)
             else:
-                done(False, "demo_recorder did not answer")
+                done(False, f"{node} did not answer")
 
         ask(self._node, service, request, ANSWER_TIMEOUT, answered)
 

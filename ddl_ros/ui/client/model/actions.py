@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-import dataclasses
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ddl_ros.data.entries import Enrolment, SetAside, new_id, teacher_name
 from ddl_ros.errors import Refusal
-from ddl_ros.runtime.history_rows import Row
+from ddl_ros.runtime.history_rows import Row, participant_answer
 from ddl_ros.runtime.submission import Submission
 from ddl_ros.ui.client.model.interface import Done, Link
 from ddl_ros.ui.client.model.keyboard import Keyboard
+from ddl_ros.ui.client.model.playback import Stretch
 from ddl_ros.ui.client.model.review import Review
-from ddl_ros.ui.client.model.state import Situation
+from ddl_ros.ui.client.model.state import LATE_KEY_WINDOW, Situation
 from ddl_ros.ui.client.model.wording import sentence
 
 NO_NODE = "Not available just now"
 NO_TEACHER = "Pick or add a teacher first"
+NOT_ALLOWED = "That is up to whoever runs the session"
+PERMISSIONS = {
+    "record": "record demonstrations, drive while doing so, and set their own aside",
+    "run": "start runs",
+    "drive": "drive at any time, which takes a run over",
+    "contact": "report that the robot touched something",
+}
+"""What a participant may do only if allowed. Any may critique, retract their own critiques, and stop."""
 FIRST_MOMENT = 0.01  # s; a moment of 0 would mean the whole run
 
 
@@ -57,7 +65,9 @@ class ClientSession:
         teacher: str = "",
         participant: bool = False,
         clock: Callable[[], float] = time.monotonic,
+        allowed: Collection[str] = (),
     ) -> None:
+        self.allowed = frozenset(allowed if participant else PERMISSIONS)
         self.teacher = teacher_name(teacher) if teacher or participant else ""
         self.situation = Situation(self.teacher if participant else "", clock)
         self.review, self.keyboard = Review(link), Keyboard(link.drive)
@@ -96,7 +106,10 @@ class ClientSession:
         self.situation.logbook.take(rows, afresh)
 
     def tell(self, good: bool, text: str) -> None:
-        self.notice = Notice(sentence(self.situation.discreet(text)), good)
+        self.notice = Notice(self.worded(text), good)
+
+    def worded(self, text: str) -> str:
+        return sentence(self.situation.discreet(text))
 
     # Teachers
 
@@ -116,10 +129,35 @@ class ClientSession:
         self._enrolled(lambda: self.tell(True, f"you are now teaching as {self.teacher}"))
         return True
 
+    def why_not_invite(self) -> str:
+        if self.situation.participant:
+            return NOT_ALLOWED
+        if not self.situation.has("web"):
+            return "To let people critique from their phones, start the session with web:=lan"
+        return "" if self.teacher else NO_TEACHER
+
+    def invite(self, is_operator: bool, show: Callable[[str, str], None]) -> None:
+        """`show` gets the teacher and their new link, which is kept nowhere."""
+        teacher = self.teacher
+
+        def answered(good: bool, text: str) -> None:
+            self.tell(good, f"{teacher} has a new link, and any earlier one is ended" if good else text)
+            if good:
+                show(teacher, text)
+
+        if self._may(self.why_not_invite()):
+            self._enrolled(lambda: self._link.invite(teacher, is_operator, False, answered))
+
+    def end_link(self) -> None:
+        if self._may(self.why_not_invite()):
+            self._link.invite(self.teacher, False, True, self.tell)
+
     # Demonstrating and driving
 
     def why_not_record(self) -> str:
-        return self._why_busy("demo_recorder") or ("" if self.teacher else NO_TEACHER)
+        return (
+            self._unless("record") or self._why_busy("demo_recorder") or ("" if self.teacher else NO_TEACHER)
+        )
 
     @property
     def is_recording(self) -> bool:
@@ -139,6 +177,10 @@ class ClientSession:
     def why_not_drive(self) -> str:
         """Keys here must not end up in someone else's demonstration, or be taken for their critique."""
         situation = self.situation
+        if why_not := self._unless(
+            "record" if self.is_recording and "drive" not in self.allowed else "drive"
+        ):
+            return why_not
         if not situation.sighting.has_teleop:
             return "Waiting for the robot"
         if situation.recorder and not self.is_recording:
@@ -156,29 +198,31 @@ class ClientSession:
 
     def why_not_run(self) -> str:
         situation = self.situation
-        if busy := self._why_busy("policy_executor"):
-            return busy
+        if why_not := self._unless("run") or self._why_busy("policy_executor"):
+            return why_not
         if situation.sighting.teaching and not (situation.participant or situation.logbook.demonstrations):
             return "Keep a demonstration first"
         return "Starting …" if self._asked_to_run else ""
 
-    def run(self) -> None:
+    def run(self, to: Sequence[str] = (), holds_controls: bool = True, done: Done | None = None) -> None:
+        """Here and below, `done` is told the answer in place of the `notice`."""
+
         def ended(good: bool, text: str) -> None:
             self._asked_to_run = False
-            self.tell(good, text)
+            self._telling(done)(good, text)
 
-        if self._may(self.why_not_run()):
+        if self._may(self.why_not_run(), done):
             self.keyboard.release_all()
             self.review.go_live()
             self._asked_to_run, self.notice = True, Notice()
-            self._link.run(self.teacher, ended)
+            self._link.run(self.teacher if holds_controls else "", to, ended)
 
-    def stop(self) -> None:
+    def stop(self, done: Done | None = None) -> None:
         self.keyboard.release_all()
-        self._link.stop(self.tell)
+        self._link.stop(self._telling(done))
 
     def mark_contact(self) -> None:
-        if self.situation.is_running:
+        if self.situation.is_running and self._may(self._unless("contact")):
             self._link.mark_contact()
             self.tell(True, "noted that the robot touched something")
 
@@ -188,14 +232,28 @@ class ClientSession:
     def target(self) -> Target | None:
         situation, review = self.situation, self.review
         if situation.is_watching and not review.run:
-            return Target(
-                situation.run.number, situation.run.id, moment=max(situation.run.elapsed, FIRST_MOMENT)
-            )
+            return self.target_at(situation.run.id, situation.run.elapsed)
         run = situation.logbook.runs.get(review.run) if review.shown else situation.logbook.latest_run
-        return Target(run.number, run.id, *(review.stretch or ())) if run else None
+        return self.target_in(run.id, review.stretch) if run else None
 
-    def why_not_critique(self) -> str:
-        situation, target = self.situation, self.target
+    def target_in(self, run_id: str, stretch: Stretch | None = None) -> Target | None:
+        """A stretch of a run, or all of it. None if no such run is known."""
+        run = self.situation.logbook.run(run_id) or self.situation.run
+        return Target(run.number, run.id, *(stretch or ())) if run_id and run.id == run_id else None
+
+    def target_at(self, run_id: str, elapsed: float) -> Target | None:
+        """What someone means who reacts that long after a run began: all of it, once it is well over."""
+        if not (whole := self.target_in(run_id)):
+            return None
+        recorded, heard = self.situation.logbook.run(run_id), self.situation.run
+        duration = recorded.duration if recorded else elapsed if heard.running else heard.elapsed
+        if elapsed > duration + LATE_KEY_WINDOW:
+            return whole
+        return Target(whole.run, run_id, moment=max(min(elapsed, duration), FIRST_MOMENT))
+
+    def why_not_critique(self, target: Target | None = None) -> str:
+        """By default it is about the present `target`."""
+        situation, target = self.situation, target or self.target
         if not situation.has("critique_server"):
             return NO_NODE
         if not target:
@@ -210,25 +268,64 @@ class ClientSession:
         """Whether it was sent."""
         if not (self._may(self.why_not_critique()) and (target := self.target)):
             return False
-        where = {key: value for key, value in dataclasses.asdict(target).items() if key != "run_id"}
-        submission = Submission(
-            self.teacher, float(score), advice=advice, comment=comment, id=new_id(), **where
-        )
-        done = self._privately(f"your critique of {target} is recorded")
         self.review.is_composing, self.notice = False, Notice(f"Sending your critique of {target} …")
-        self._enrolled(lambda: self._link.critique(submission, done))
+        self.submit(target, score, None, advice=advice, comment=comment, id=new_id(), origin="panel")
         return True
 
-    def set_aside(self, subject: str, number: int, restore: bool) -> None:
-        done = "restored" if restore else "retracted" if subject == "critique" else "set aside"
-        self.notice = Notice(f"Working out what follows once {subject} {number} is {done} …")
-        entry = SetAside(subject=subject, name=str(number), restore=restore)
-        self._link.append(entry, self._privately(f"your {subject} is {done}"))
+    def submit(
+        self,
+        target: Target,
+        score: float,
+        done: Done | None,
+        *,
+        advice: str,
+        comment: str,
+        id: str,
+        origin: str,
+    ) -> None:
+        def answered(good: bool, text: str) -> None:
+            if good and self.situation.participant:
+                effect = participant_answer(text)
+                text = f"your critique of {target} is recorded" + f": {effect}" * bool(effect)
+            self._telling(done)(good, text)
 
-    def _may(self, why_not: str) -> bool:
+        if self._may(self.why_not_critique(target), done):
+            where = (target.run, float(target.start), float(target.end), False, float(target.moment))
+            submission = Submission(self.teacher, float(score), *where, advice, comment, id, origin)
+            self._enrolled(lambda: self._link.critique(submission, answered))
+
+    def why_not_set_aside(self, subject: str, number: int) -> str:
+        """A participant's logbook holds only what is theirs."""
+        situation = self.situation
+        if not situation.has("knowledge_base"):
+            return NO_NODE
+        if not situation.participant or (subject == "critique" and number in situation.logbook.critiques):
+            return ""
+        is_theirs = subject == "demonstration" and number in situation.logbook.demonstrations
+        return self._unless("record") if is_theirs else NOT_ALLOWED
+
+    def set_aside(self, subject: str, number: int, restore: bool, done: Done | None = None) -> None:
+        state = "restored" if restore else "retracted" if subject == "critique" else "set aside"
+
+        def answered(good: bool, text: str) -> None:
+            if good and self.situation.participant:  # how many pairs changed would tell how others voted
+                text = f"your {subject} is {state}"
+            self._telling(done)(good, text)
+
+        if self._may(self.why_not_set_aside(subject, number), done):
+            self.notice = Notice(f"Working out what follows once {subject} {number} is {state} …")
+            self._link.append(SetAside(subject=subject, name=str(number), restore=restore), answered)
+
+    def _unless(self, permission: str) -> str:
+        return "" if permission in self.allowed else NOT_ALLOWED
+
+    def _may(self, why_not: str, done: Done | None = None) -> bool:
         if why_not:
-            self.notice = Notice(f"{why_not}.", good=False)
+            self._telling(done)(False, why_not)
         return not why_not
+
+    def _telling(self, done: Done | None) -> Done:
+        return (lambda good, text: done(good, self.worded(text))) if done else self.tell
 
     def _why_busy(self, node: str) -> str:
         situation = self.situation
@@ -248,7 +345,3 @@ class ClientSession:
     def _or(self, words: str) -> Done:
         """Tells a refusal as it stands, and otherwise these words."""
         return lambda good, text: self.tell(good, words if good else text)
-
-    def _privately(self, words: str) -> Done:
-        """How many pairs something changed would tell a participant their weight, and how others voted."""
-        return self._or(words) if self.situation.participant else self.tell

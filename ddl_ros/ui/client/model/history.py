@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from ddl_ros.runtime.history_rows import AsideRow, CritiqueRow, DemonstrationRow, Row, RunRow, VerdictRow
 
@@ -15,26 +15,44 @@ class Logbook:
         self.verdicts: list[VerdictRow] = []
         self.version = 0
         """Goes up with every change."""
+        self.on_rows: Callable[[Sequence[Row], bool], None] = lambda *_: None
+        """Gets all that is taken, once it has been."""
+        self._runs_by_id: dict[str, RunRow] = {}
+        self._critiques_by_id: dict[str, CritiqueRow] = {}
         self._critiques_of: dict[str, dict[int, CritiqueRow]] = {}
-        self._aside: set[str] = set()
+        self._aside: dict[str, AsideRow] = {}
 
-    def take(self, rows: Iterable[Row], afresh: bool = False) -> None:
+    def take(self, rows: Sequence[Row], afresh: bool = False) -> None:
         if afresh:
             self.demonstrations, self.runs, self.critiques, self._critiques_of = {}, {}, {}, {}
+            self._runs_by_id, self._critiques_by_id = {}, {}
         for row in rows:
             if isinstance(row, DemonstrationRow):
                 self.demonstrations[row.number] = row
             elif isinstance(row, RunRow):
-                self.runs[row.number] = row
+                self.runs[row.number] = self._runs_by_id[row.id] = row
             elif isinstance(row, CritiqueRow):
                 self.critiques[row.number] = self._critiques_of.setdefault(row.run, {})[row.number] = row
+                self._critiques_by_id[row.id] = row
             elif isinstance(row, VerdictRow):
                 self.verdicts.append(row)
             elif isinstance(row, AsideRow):
-                self._aside.add(row.key)
+                self._aside[row.key] = row
             else:
-                self.verdicts, self._aside = [], set()
+                self.verdicts, self._aside = [], {}
         self.version += 1
+        self.on_rows(rows, afresh)
+
+    def rows(self) -> list[Row]:
+        """What another logbook would have to take to be like this one."""
+        rows: list[Row] = [*self.demonstrations.values(), *self.runs.values(), *self.critiques.values()]
+        return [*rows, *self.verdicts, *self._aside.values()]
+
+    def run(self, id: str) -> RunRow | None:
+        return self._runs_by_id.get(id)
+
+    def critique(self, id: str) -> CritiqueRow | None:
+        return self._critiques_by_id.get(id)
 
     @property
     def latest_run(self) -> RunRow | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -59,7 +59,7 @@ class Link(Protocol):
     def drive(self, command: Twist2D) -> None:
         """Anything but zero lapses unless it is repeated."""
 
-    def run(self, teacher: str, done: Done) -> None:
+    def run(self, teacher: str, to: Sequence[str], done: Done) -> None:
         """`done` is called when the run has ended, or was refused."""
 
     def stop(self, done: Done) -> None: ...
@@ -69,6 +69,9 @@ class Link(Protocol):
     def critique(self, submission: Submission, done: Done) -> None: ...
 
     def append(self, entry: Entry, done: Done) -> None: ...
+
+    def invite(self, teacher: str, is_operator: bool, revoke: bool, done: Done) -> None:
+        """Unless it is to `revoke` one, the answer to a granted request is the teacher's new link."""
 
     def fetch_playback(self, subject: str, number: int, done: Callable[[Playback | str], None]) -> None:
         """`done` gets the playback, or why there is none. Only the latest request is sure of an answer."""

@@ -30,16 +30,16 @@ class Playback:
                 coverage=Coverage(),
             )
             path = path_of(drive, times)
-        self._positions, self._headings = path.at(times), np.interp(times, path.progress, path.headings)
-        self._ground = Ground(thinned(path.walls()), path.at(replay.contacts))
-        self._pieces = pieces_of(self._positions, replay.drivers, replay.teachers)
+        self.positions, self._headings = path.at(times), np.interp(times, path.progress, path.headings)
+        self.ground = Ground(thinned(path.walls()), path.at(replay.contacts))
+        self._pieces = pieces_of(self.positions, replay.drivers, replay.teachers)
 
     def tick_at(self, time: float) -> int:
         return max(0, int(np.searchsorted(self.replay.times, time, side="right")) - 1)
 
     def scene(self, time: float, stretch: Stretch | None = None) -> Scene:
         tick = self.tick_at(time)
-        position, heading = complex(self._positions[tick]), float(self._headings[tick])
+        position, heading = complex(self.positions[tick]), float(self._headings[tick])
         chosen = slice(self.tick_at(stretch[0]), self.tick_at(stretch[1]) + 1) if stretch else slice(0)
         scan = returns_of(self.replay.views[tick], position, heading)
-        return Scene(self._ground, self._pieces, position, heading, scan, self._positions[chosen])
+        return Scene(self.ground, self._pieces, position, heading, scan, self.positions[chosen])

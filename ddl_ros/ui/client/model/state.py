@@ -26,10 +26,13 @@ class Situation:
         self.participant, self._clock = participant, clock
         self.sighting, self.run, self.recording = Sighting(), RunNews(), RecordingNews()
         self.standings: list[Standing] = []
+        self.places: list[str] = []
         self.logbook, self.trail = Logbook(), Trail()
         self._colours: dict[str, str] = {}
         self._hidden: set[str] = set()
         self._run_heard = -math.inf
+        self.has_heard_runs = False
+        self._followed: tuple[object, ...] = ()
 
     @property
     def teachers(self) -> list[str]:
@@ -66,6 +69,7 @@ class Situation:
         self._colours = teacher_colours(self.teachers)
 
     def hear_run(self, run: RunNews) -> None:
+        self.has_heard_runs = True
         if run.running and run.id != self.run.id:
             self.trail.clear()
         if run.running:
@@ -82,6 +86,16 @@ class Situation:
 
     def hear_scan(self, view: Array, pose: Pose2D | None) -> None:
         self.trail.see(view, pose, self.run.driven_by if self.is_running else self.recorder)
+
+    def follow(self, source: Situation) -> None:
+        """Hear what another has heard, apart from scans and the history, as if it had come here."""
+        self.sighting, self.places = source.sighting, source.places
+        if (news := (source.standings, source.recording, source.run)) != self._followed:
+            self._followed = news
+            self.hear_standings(source.standings)
+            self.hear_recording(source.recording)
+            self.hear_run(source.run)
+        self._run_heard, self.has_heard_runs = source._run_heard, source.has_heard_runs
 
     def _shown(self, teacher: str) -> str:
         if not self.participant or teacher in ("", self.participant):

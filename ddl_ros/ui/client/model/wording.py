@@ -51,11 +51,20 @@ def headline(situation: Situation) -> str:
     return "Not ready" if problems_of(situation.sighting) else "Ready"
 
 
+def step_title(situation: Situation, number: int, title: str) -> str:
+    """A participant need not have all the steps, so theirs have no numbers."""
+    return title if situation.participant else f"{number}  {title}"
+
+
 def said(critique: CritiqueRow) -> str:
     if critique.advice:
         return ADVICE_WORDS.get(critique.advice, critique.advice)
     word = "Good" if critique.score > 0 else "Bad" if critique.score < 0 else "Neutral"
     return word if abs(critique.score) in (0, 1) else f"{word} {critique.score:+.2g}"
+
+
+def answer_to(critique: CritiqueRow) -> str:
+    return critique.answer or ("It takes effect when its run ends" if critique.pending else "It is recorded")
 
 
 def where(critique: CritiqueRow) -> str:

@@ -6,7 +6,7 @@ import functools
 
 from ddl_ros.data.entries import ADVICE, MAX_COMMENT
 from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import ADVICE_WORDS, turnout
+from ddl_ros.ui.client.model.wording import ADVICE_WORDS, step_title, turnout
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
 from ddl_ros.ui.panel.widgets.qt import QtWidgets
 
@@ -32,7 +32,7 @@ class CritiqueCard(Card):
         )
         slower, faster, left, right, room = self.advice.values()
         self.fill(
-            label("3  Say what you think", "title"),
+            label(step_title(session.situation, 3, "Say what you think"), "title"),
             self.about,
             row(self.good, self.bad),
             label("Or give advice (keys in brackets):", "hint"),

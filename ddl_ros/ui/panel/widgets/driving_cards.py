@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ddl_ros.ui.client.model.actions import ClientSession
+from ddl_ros.ui.client.model.wording import step_title
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
 from ddl_ros.ui.panel.widgets.qt import Qt, QtWidgets
 
@@ -29,7 +30,12 @@ class DemonstrationCard(Card):
         self._speed.setFixedWidth(100)
         self.hint.setFixedHeight(32)
         buttons = row((self.record, 1), (self.keep, 1), (self.discard, 1))
-        self.fill(label("1  Show the way", "title"), buttons, row(self._speed, (self.speed, 1)), self.hint)
+        self.fill(
+            label(step_title(session.situation, 1, "Show the way"), "title"),
+            buttons,
+            row(self._speed, (self.speed, 1)),
+            self.hint,
+        )
 
     def refresh(self) -> None:
         session, why_not = self._session, self._session.why_not_record()
@@ -56,7 +62,7 @@ class RunCard(Card):
         self._progress = QtWidgets.QProgressBar(textVisible=False, maximum=100)
         self.hint = label(role="hint", wraps=False)
         self.fill(
-            label("2  Let it drive", "title"),
+            label(step_title(session.situation, 2, "Let it drive"), "title"),
             row((self.run, 1), (self.contact, 1)),
             self._progress,
             self.hint,
@@ -65,7 +71,7 @@ class RunCard(Card):
     def refresh(self) -> None:
         situation, why_not = self._session.situation, self._session.why_not_run()
         self.run.setEnabled(not why_not)
-        self.contact.setEnabled(situation.is_running)
+        self.contact.setEnabled(situation.is_running and "contact" in self._session.allowed)
         self._progress.setValue(round(100 * situation.run.progress) if situation.is_running else 0)
         if situation.is_running:
             self.hint.setText(f"{situation.run.progress:.0%} of the way.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from ddl_ros.ui.client.link.ros_link import RosLink
@@ -31,12 +31,14 @@ WELCOME = "Answers from the robot appear here."
 class Panel(QtWidgets.QFrame):
     """It opens no dialog, so that the stop is always within reach. End it with `shut_down`, or by closing."""
 
-    def __init__(self, teacher: str = "", participant: bool = False, namespace: str = "") -> None:
+    def __init__(
+        self, teacher: str = "", participant: bool = False, namespace: str = "", allowed: Collection[str] = ()
+    ) -> None:
         super().__init__(objectName="panel", windowTitle="Teaching Panel", styleSheet=SHEET)
         if sys.excepthook is sys.__excepthook__:  # PyQt would abort on an error, and leave the robot driving
             sys.excepthook = traceback.print_exception
         self._link = RosLink(namespace)
-        self.session = session = ClientSession(self._link, teacher, participant)
+        self.session = session = ClientSession(self._link, teacher, participant, allowed=allowed)
         self.header, self.stage = Header(session), Stage(session)
         self.demonstrate = DemonstrationCard(session, self.setFocus)
         self.run, self.critique = RunCard(session, self.setFocus), CritiqueCard(session)
@@ -75,6 +77,8 @@ class Panel(QtWidgets.QFrame):
         steps.setWidget(QtWidgets.QWidget(objectName="column"))
         steps.widget().setLayout(column(self.demonstrate, self.run, self.critique, None))
         steps.setFixedWidth(280)
+        self.demonstrate.setVisible("record" in self.session.allowed)
+        self.run.setVisible(bool({"run", "contact"} & self.session.allowed))
         mine = "Your {}" if participant else "{}"
         upper = _tabs({"Runs": self.runs, mine.format("demonstrations"): self.demonstrations})
         lower = _tabs({mine.format("critiques"): self.critiques, "Reputations": self.reputations})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ddl_ros.ui.client.model.actions import ClientSession
+from ddl_ros.ui.client.model.actions import NOT_ALLOWED, ClientSession
 from ddl_ros.ui.client.model.wording import ENDING_WORDS
 from ddl_ros.ui.panel.widgets.drive_keys import DriveKeys
 from ddl_ros.ui.panel.widgets.map_view import MapView
@@ -51,7 +51,9 @@ class Stage(Card):
             )
         if session.review.shown:
             return "Drag the blue marker to replay the demonstration."
-        if why_not := session.why_not_drive():
+        if (why_not := session.why_not_drive()) == NOT_ALLOWED:
+            return "Watch the robot, and say what you think of its driving."
+        if why_not:
             return f"{why_not}, so the keys here do not drive."
         hint = "Hold the arrow keys to drive." if self.view.hasFocus() else "Click the view to drive by keys."
         if session.situation.is_running and self.view.hasFocus():

@@ -3,22 +3,23 @@ from types import SimpleNamespace
 import pytest
 
 from ddl_ros.data.entries import Enrolment
-from ddl_ros.runtime.history_rows import AsideRow, DemonstrationRow, RunRow
-from ddl_ros.ui.client.model.actions import ClientSession
+from ddl_ros.runtime.history_rows import AsideRow, CritiqueRow, DemonstrationRow, RunRow
+from ddl_ros.ui.client.model.actions import NOT_ALLOWED, ClientSession
 from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
 from ddl_ros.ui.client.model.problems import LOSSES, Sighting
 from ddl_ros.ui.client.model.state import HEARTBEAT_TIMEOUT, LATE_KEY_WINDOW
 from ddl_ros.ui.client.model.wording import headline, turnout
 
 ZERO = (0, 0, 0)
+OWN = CritiqueRow(teacher="ana", run="two", score=-1, number=7, run_number=2)
 
 
 class Desk:
     """A session that has seen one run, a clock to move by hand, and a note of all that it asks its link."""
 
-    def __init__(self, teacher="ana", participant=False):
+    def __init__(self, teacher="ana", participant=False, allowed=()):
         self.time, self.asked = 0.0, []
-        self.session = ClientSession(self, teacher, participant, clock=lambda: self.time)
+        self.session = ClientSession(self, teacher, participant, clock=lambda: self.time, allowed=allowed)
         self.situation, self.review = self.session.situation, self.session.review
         self.situation.sighting = Sighting(frozenset(LOSSES), settled=True, has_teleop=True)
         self.situation.hear_standings([Standing("ana", 1.7, 1.7), Standing("ben", 0.05, 0, True)])
@@ -157,13 +158,14 @@ def test_a_recording_that_ends_unasked_says_why(desk):
 
 
 def test_a_participant_is_locked_in_and_told_of_no_author_reputation_weight_or_other_vote():
-    desk = Desk(participant=True)
+    desk = Desk(participant=True, allowed=["run"])
     session, situation = desk.session, desk.situation
     session.pick_teacher("ben")
     assert (session.teacher, situation.standings) == ("ana", [Standing("ana")])
     session.critique(-1)
     desk.asked[-1][-1](True, "critique 7 by ana is about run 1, with weight 1.70: 40 pairs less trusted")
     assert session.notice.text == "Your critique of all of run 1 is recorded."
+    session.hear_history([OWN], False)
     session.set_aside("critique", 7, restore=False)
     desk.asked[-1][-1](True, "critique 7 is retracted; that changed 40 pairs")
     assert session.notice.text == "Your critique is retracted."
@@ -181,3 +183,44 @@ def test_a_participant_is_locked_in_and_told_of_no_author_reputation_weight_or_o
         "Run 2 is under way: 0 s",
         "Another teacher is recording",
     )
+
+
+ACTS = {
+    "record": lambda session: session.record(),
+    "run": lambda session: session.run(),
+    "drive": lambda session: session.press("forward"),
+    "contact": lambda session: session.mark_contact(),
+}
+
+
+@pytest.mark.parametrize("act", ACTS)
+def test_a_participant_can_do_more_than_critique_and_stop_only_if_allowed_just_that(act):
+    for allowed in (ACTS.keys() - {act}, {act}):
+        desk = Desk(participant=True, allowed=allowed)
+        desk.hear_run(running=act in ("drive", "contact"))
+        ACTS[act](desk.session)
+        assert bool(desk.asked) == (act in allowed)
+
+
+def test_a_participant_who_may_record_drives_only_while_recording():
+    desk = Desk(participant=True, allowed=["record"])
+    assert desk.session.why_not_drive() == NOT_ALLOWED
+    desk.situation.hear_recording(RecordingNews(True, "ana"))
+    assert not desk.session.why_not_drive()
+
+
+def test_a_participant_can_always_stop_but_can_neither_invite_nor_set_aside_what_is_not_their_critique():
+    desk = Desk(participant=True)
+    desk.situation.sighting = Sighting(frozenset([*LOSSES, "web"]))
+    for subject, number in (("critique", 8), ("run", 1), ("demonstration", 1)):
+        desk.session.set_aside(subject, number, restore=False)
+    desk.session.invite(True, print)
+    desk.session.end_link()
+    desk.session.stop()
+    assert [request[0] for request in desk.asked] == ["stop"]
+
+
+def test_a_reaction_is_about_its_moment_until_the_run_is_well_over(desk):
+    times = (12.5, 20 + LATE_KEY_WINDOW - 0.1, 20 + LATE_KEY_WINDOW + 0.1)
+    assert [desk.session.target_at("one", time).moment for time in times] == [12.5, 20, 0]
+    assert desk.session.target_at("unheard of", 1.0) is None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ddl_ros.runtime.history_rows import CritiqueRow
 from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import said, sentence, where
+from ddl_ros.ui.client.model.wording import answer_to, said, sentence, where
 from ddl_ros.ui.panel.widgets.parts import row, text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table
 from ddl_ros.ui.panel.widgets.tabs.history import UndoableTab
@@ -37,10 +37,9 @@ class CritiquesTab(UndoableTab):
         return self._logbook.is_aside("critique", critique.number)
 
     def _story(self, critique: CritiqueRow) -> str:
-        plain = "It takes effect when its run ends." if critique.pending else "It is recorded."
         lines = [
             f"Retracted, so it no longer counts. It said: {said(critique)}." * self._is_void(critique),
-            sentence(critique.answer or plain),
+            sentence(answer_to(critique)),
             critique.comment and f"Comment: {critique.comment}",
         ]
         return "\n".join(filter(None, lines))

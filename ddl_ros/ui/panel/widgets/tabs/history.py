@@ -56,7 +56,10 @@ class UndoableTab(HistoryTab):
         return bool(self.table.picked) and self._logbook.is_aside(self._subject, self.table.picked.number)
 
     def _follow(self) -> None:
-        self.undo.setEnabled(bool(self.table.picked) and self._situation.has("knowledge_base"))
+        picked = self.table.picked
+        self.undo.setEnabled(
+            bool(picked) and not self._session.why_not_set_aside(self._subject, picked.number)
+        )
         self.undo.setText("Restore" if self._is_aside() else self._verb)
 
     def _toggle(self) -> None:
