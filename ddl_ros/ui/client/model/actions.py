@@ -14,7 +14,7 @@ from ddl_ros.ui.client.model.interface import Done, Link
 from ddl_ros.ui.client.model.keyboard import Keyboard
 from ddl_ros.ui.client.model.playback import Stretch
 from ddl_ros.ui.client.model.review import Review
-from ddl_ros.ui.client.model.state import LATE_KEY_WINDOW, Situation
+from ddl_ros.ui.client.model.state import LATE_KEY_WINDOW, ClientState
 from ddl_ros.ui.client.model.wording import sentence
 
 NO_NODE = "Not available just now"
@@ -69,7 +69,7 @@ class ClientSession:
     ) -> None:
         self.allowed = frozenset(allowed if participant else PERMISSIONS)
         self.teacher = teacher_name(teacher) if teacher or participant else ""
-        self.situation = Situation(self.teacher if participant else "", clock)
+        self.situation = ClientState(self.teacher if participant else "", clock)
         self.review, self.keyboard = Review(link), Keyboard(link.drive)
         self.notice = Notice()
         self._link = link

@@ -20,7 +20,7 @@ LATE_KEY_WINDOW = 1.5  # s after a run's end in which a key is still about its l
 SOMEONE = "Another teacher"  # has a capital, unlike any teacher's name
 
 
-class Situation:
+class ClientState:
     def __init__(self, participant: str, clock: Callable[[], float]) -> None:
         """`participant` is the teacher whom the panel is locked to, if any."""
         self.participant, self._clock = participant, clock
@@ -87,7 +87,7 @@ class Situation:
     def hear_scan(self, view: Array, pose: Pose2D | None) -> None:
         self.trail.see(view, pose, self.run.driven_by if self.is_running else self.recorder)
 
-    def follow(self, source: Situation) -> None:
+    def follow(self, source: ClientState) -> None:
         """Hear what another has heard, apart from scans and the history, as if it had come here."""
         self.sighting, self.places = source.sighting, source.places
         if (news := (source.standings, source.recording, source.run)) != self._followed:

@@ -6,7 +6,7 @@ import re
 
 from ddl_ros.runtime.history_rows import CritiqueRow
 from ddl_ros.ui.client.model.problems import problems_of
-from ddl_ros.ui.client.model.state import Situation
+from ddl_ros.ui.client.model.state import ClientState
 from ddl_ros.words import listed
 
 ADVICE_WORDS = {
@@ -37,7 +37,7 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "?")) else f"{text}."
 
 
-def headline(situation: Situation) -> str:
+def headline(situation: ClientState) -> str:
     """What the robot is doing."""
     run = situation.run
     if situation.is_running:
@@ -51,7 +51,7 @@ def headline(situation: Situation) -> str:
     return "Not ready" if problems_of(situation.sighting) else "Ready"
 
 
-def step_title(situation: Situation, number: int, title: str) -> str:
+def step_title(situation: ClientState, number: int, title: str) -> str:
     """A participant need not have all the steps, so theirs have no numbers."""
     return title if situation.participant else f"{number}  {title}"
 
@@ -75,7 +75,7 @@ def where(critique: CritiqueRow) -> str:
     return f"from {critique.start:.1f} s" if critique.start else "whole run"
 
 
-def turnout(situation: Situation, run: int, run_id: str) -> str:
+def turnout(situation: ClientState, run: int, run_id: str) -> str:
     """Who has yet to vote on a run. A participant is told of nobody else."""
     waiting = situation.logbook.yet_to_vote(
         run_id, filter(None, situation.teachers or [situation.participant])

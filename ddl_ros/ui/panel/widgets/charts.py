@@ -6,7 +6,7 @@ import numpy as np
 
 from ddl_ros.learning.reputation.ledger import START
 from ddl_ros.runtime.history_rows import RunRow
-from ddl_ros.ui.client.model.state import Situation
+from ddl_ros.ui.client.model.state import ClientState
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.style import BAD, GOOD, INK, LINE, MUTED, WALL
 
@@ -16,7 +16,7 @@ KINDS = {"clean": GOOD, "with contact": BAD, "did not arrive": WALL}
 
 
 class Chart(Canvas):
-    def __init__(self, situation: Situation) -> None:
+    def __init__(self, situation: ClientState) -> None:
         super().__init__()
         self._situation, self._top = situation, 1.0
         self.setMinimumHeight(84)
