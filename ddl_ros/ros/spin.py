@@ -9,19 +9,21 @@ import traceback
 from collections.abc import Callable
 
 import rclpy
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ddl_ros.errors import Refusal
 from ddl_ros.ros.dds_profile import choose_transport
-from ddl_ros.ros.executor import Dispatcher
 from ddl_ros.runtime.processes.launch_roster import Attendance, end_with_launcher, launch_folder
 from ddl_ros.runtime.processes.node_command import CRASHED, REFUSED
 from ddl_ros.runtime.processes.signals import Signals
 from ddl_ros.runtime.timeouts import RESEND_TIME
 
 TEARDOWN_TIME = 8  # s
+BUILT_IN_CALLBACKS = ("rclpy.parameter_service", "rclpy.time_source", "rclpy.type_description_service")
 
 
 def run_node(make_node: Callable[[], Node]) -> None:
@@ -56,14 +58,26 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
 
 
+def _spin_once(node: Node) -> None:
+    """rclpy's own callbacks, for parameters and /clock, raise on odd values. That must not end a node."""
+    try:
+        node.executor.spin_once()
+    except Exception as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        if not any(frame.f_globals.get("__name__") in BUILT_IN_CALLBACKS for frame, _ in frames):
+            raise
+        node.get_logger().warning(f"Ignored a malformed message: {error}", throttle_duration_sec=5)
+
+
 def _spin(node: Node, signals: Signals) -> None:
-    executor = Dispatcher(node)
+    executor = SingleThreadedExecutor(context=node.context)
+    executor.add_node(node)
     gc.freeze()  # a full collection would otherwise go through every module, for tens of milliseconds
     attendance = Attendance(launch_folder(), node.get_name())
-    signals.wake = node.create_guard_condition(lambda: None).trigger
+    signals.wake = node.create_guard_condition(lambda: None, ReentrantCallbackGroup()).trigger
     try:
         while not signals.ending:
-            executor.spin_until(lambda: signals.ending or signals.suspending)
+            _spin_once(node)
             if signals.suspending and not signals.ending:
                 if hasattr(node, "before_suspension"):
                     node.before_suspension()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections import deque
 
 MEMORY = 10.0  # s
@@ -16,13 +15,9 @@ class StampOffset:
     def __init__(self) -> None:
         self._samples: deque[tuple[float, float]] = deque(maxlen=256)
 
-    def heard(self, message: bytes, now: float) -> None:
-        """`message` is serialised, and begins with a header."""
-        if len(message) < 12:
-            return
-        seconds, nanoseconds = struct.unpack_from("<iI" if message[1] & 1 else ">iI", message, 4)
-        if seconds or nanoseconds:
-            self._samples.append((now, seconds + nanoseconds / 1e9 - now))
+    def heard(self, stamp: float, now: float) -> None:
+        if stamp:
+            self._samples.append((now, stamp - now))
             while abs(now - self._samples[0][0]) > MEMORY:
                 self._samples.popleft()
 

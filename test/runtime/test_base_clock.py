@@ -1,5 +1,3 @@
-import struct
-
 import pytest
 
 from ddl_ros.runtime.base_clock import BaseClock
@@ -11,9 +9,7 @@ def clock_of(odometry=(), scans=()):
     for topic, offsets in ((clock.odometry, odometry), (clock.scans, scans)):
         for tick, offset in enumerate(offsets):
             now = 1000 + tick / 10
-            topic.heard(
-                struct.pack("<2sxxiI", b"\0\1", int(now + offset), int((now + offset) % 1 * 1e9)), now
-            )
+            topic.heard(now + offset, now)
     return clock
 
 

@@ -18,7 +18,7 @@ from ddl_ros.perception.view import Scan
 from ddl_ros.recording.demonstration_builder import NoCommands
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.se2 import Pose2D
-from ddl_ros.ros.clock import instant, wall_timer
+from ddl_ros.ros.clock import instant, spin_for, wall_timer
 from ddl_ros.ros.deferred_reply import Reply
 from ddl_ros.ros.graph import GRAPH_PERIOD
 from ddl_ros.ros.heartbeat import Supervisor
@@ -36,6 +36,7 @@ from ddl_ros.srv import StartDemo, StopDemo
 
 SYNC_PERIOD = 0.25  # s
 BACKLOG = 100  # scans that can wait while the disk or the processor is busy
+CATCH_UP_TIMEOUT = 1.0  # s for those scans on shutdown
 RECENT = 1.0  # s for which a run's heartbeat, or a command from before the recording, still stands
 FIRST_SCAN_TIMEOUT = 3.0  # s that a start waits for the lidar, as discovery can take that long
 DEMONSTRATION_RECEIPT_TIMEOUT = 5.0  # s that a stop waits for knowledge_base
@@ -72,7 +73,7 @@ class DemoRecorder(Node):
         self._recover()
 
     def on_shutdown(self) -> None:
-        self._lidar.catch_up()
+        spin_for(self, CATCH_UP_TIMEOUT, until=self._catch_up().future.done)
         self._interrupt("the recorder was shut down")
         self._outbox.flush(1.0)
 
@@ -94,7 +95,7 @@ class DemoRecorder(Node):
         return StartDemo.Response(success=True, message=message)
 
     async def _stop(self, request: StopDemo.Request, response: StopDemo.Response) -> StopDemo.Response:
-        self._lidar.catch_up()  # the request may have overtaken the last scans
+        await self._catch_up().future  # the request may have overtaken the last scans
         log = self._log
         try:
             if not log:
@@ -124,6 +125,12 @@ class DemoRecorder(Node):
         heard = await reply.future
         self._awaiting_scan.remove(reply)
         return bool(heard)
+
+    def _catch_up(self) -> Reply:
+        """It is set once the scans that are waiting their turn have been heard."""
+        reply = Reply(self)
+        self._lidar.backlog.when_cleared(reply.set)
+        return reply
 
     def _listen(self) -> None:
         self._lidar.wanted = self._odometry.wanted = bool(self._log or self._awaiting_scan)

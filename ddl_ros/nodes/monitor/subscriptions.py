@@ -46,7 +46,7 @@ class Watch:
 
         for name in self._scans:
             on_scan = functools.partial(self._on_scan, name)
-            node.create_subscription(LaserScan, name, on_scan, sensor_qos(10), raw=True)
+            node.create_subscription(LaserScan, name, on_scan, sensor_qos(10))
         node.create_subscription(Odometry, topics.odom, self._on_odometry, sensor_qos(10))
         node.create_subscription(RunState, "ddl/run", self._on_run, LATCHED)
         node.create_subscription(Empty, "ddl/contact", self._on_contact, 10)
@@ -110,7 +110,7 @@ class Watch:
             self.run if self._node.count_publishers("ddl/run") else None, self._heartbeat, now
         )
 
-    def _on_scan(self, name: str, _: bytes) -> None:
+    def _on_scan(self, name: str, _: LaserScan) -> None:
         self._scans[name].heard(time.monotonic())
 
     def _on_pose(self, *_: object) -> None:

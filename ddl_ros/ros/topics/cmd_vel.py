@@ -14,7 +14,9 @@ from sensor_msgs.msg import LaserScan
 
 from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.topic_roles import listed
+from ddl_ros.ros.clock import seconds
 from ddl_ros.ros.graph import published_topics, publishers, subscribers
+from ddl_ros.ros.qos import sensor_qos
 from ddl_ros.ros.topics.cmd_vel_echo_filter import MARK, OwnCommands, is_mark
 from ddl_ros.runtime.base_clock import BaseClock, StampOffset
 from ddl_ros.runtime.settings.topic_settings import Topics
@@ -125,11 +127,10 @@ class CommandTopics:
             self._read_stamps(LaserScan, listed(self._topics.scan)[0], self._base_clock.scans)
 
     def _read_stamps(self, kind: Any, topic: str, offset: StampOffset) -> None:
-        def hear(message: bytes) -> None:
-            offset.heard(message, self._node.get_clock().now().nanoseconds / 1e9)
+        def hear(message: Any) -> None:
+            offset.heard(seconds(message.header.stamp), self._node.get_clock().now().nanoseconds / 1e9)
 
-        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._node.create_subscription(kind, topic, hear, qos, raw=True)
+        self._node.create_subscription(kind, topic, hear, sensor_qos(1))
 
     def _offset(self) -> float:
         """Under simulated time, /clock is the base's clock."""

@@ -4,35 +4,34 @@ from __future__ import annotations
 
 import functools
 import importlib
-import itertools
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from nav_msgs.msg import Odometry
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
-from ddl_ros.bags.raw_messages import UNREADABLE, wire_of
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.lidar_mount import Frames
 from ddl_ros.perception.scan_merging import Joiner, ScanSource
 from ddl_ros.perception.view import Scan
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount
-from ddl_ros.robot.odometry import NO_TWIST
+from ddl_ros.robot.odometry import NO_TWIST, yaw_of
 from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.robot.topic_roles import SCAN, listed
-from ddl_ros.ros.clock import age_of, instant, wall_timer
-from ddl_ros.ros.executor import take
+from ddl_ros.ros.clock import age_of, instant, seconds, wall_timer
 from ddl_ros.ros.graph import GRAPH_PERIOD, published_topics, publishers
 from ddl_ros.ros.qos import STATIC, sensor_qos
+from ddl_ros.ros.topics.backlog import Backlog
 from ddl_ros.ros.topics.bumper_types import TOUCHING, USUAL_NAMES, Touch
 from ddl_ros.ros.topics.tf_odometry import TfTopic
 from ddl_ros.runtime.settings.topic_settings import Topics
-from ddl_ros.runtime.timeouts import ScanRhythm
+from ddl_ros.runtime.timeouts import Instant, ScanRhythm
 from ddl_ros.runtime.topic_matching import silence_of
 
 SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
@@ -40,19 +39,15 @@ PARTS = 64  # messages that one sweep can come in, all at once
 
 
 class SensorTopic(ReentrantCallbackGroup):
-    """Read only while `wanted`. The subscription stays matched, and does not wake an idle node.
-
-    Messages are read as bytes, since building a whole one takes longer than choosing a command.
-    """
+    """Read only while `wanted`. The subscription stays matched, and does not wake an idle node."""
 
     def __init__(self, node: Node, kind: Any, names: Sequence[str], depth: int, wanted: bool) -> None:
         super().__init__()
-        self._wanted = wanted
-        subscribe = functools.partial(node.create_subscription, callback_group=self, raw=True)
-        self._subscriptions = {
-            name: subscribe(kind, name, functools.partial(self._hear, name), sensor_qos(depth))
-            for name in names
-        }
+        self._wanted, self._is_skipping = wanted, False
+        self.backlog = Backlog(node, depth)
+        for name in names:
+            on_message = functools.partial(self._on_message, name)
+            node.create_subscription(kind, name, on_message, sensor_qos(depth), callback_group=self)
 
     @property
     def wanted(self) -> bool:
@@ -67,23 +62,30 @@ class SensorTopic(ReentrantCallbackGroup):
     def can_execute(self, entity: Any) -> bool:
         return self._wanted
 
-    def catch_up(self) -> None:
-        """Hear the messages that are waiting their turn."""
-        waiting = [[(name, data) for data in self._waiting(name)] for name in self._subscriptions]
-        for message in itertools.chain.from_iterable(itertools.zip_longest(*waiting)):
-            if message and self._wanted:
-                self._hear(*message)
-
     def _start_afresh(self) -> None:
-        for name in self._subscriptions:
-            self._waiting(name)  # they may be of any age
+        if self._wanted:  # what has queued up meanwhile may be of any age
+            self._is_skipping = True
+            self.backlog.when_cleared(self._stop_skipping)
 
-    def _waiting(self, name: str) -> list[Any]:
-        subscription = self._subscriptions[name]
-        return list(itertools.islice(iter(lambda: take(subscription), None), subscription.qos_profile.depth))
+    def _stop_skipping(self) -> None:
+        self._is_skipping = False
 
-    def _hear(self, name: str, data: bytes) -> None:
+    def _on_message(self, name: str, message: Any) -> None:
+        self.backlog.heard()
+        if not self._is_skipping:
+            self._hear(name, message)
+
+    def _hear(self, name: str, message: Any) -> None:
         raise NotImplementedError
+
+
+class Arrival(NamedTuple):
+    """A whole scan, or what is wrong with it."""
+
+    scan: Scan | Refusal
+    stamp: float
+    frame: str
+    time: Instant
 
 
 class LidarTopic(SensorTopic):
@@ -100,6 +102,7 @@ class LidarTopic(SensorTopic):
         self.name = " and ".join(self.names)
         self.rhythm, self.joiner = ScanRhythm(), Joiner(self.names, self.placed)
         self.arrival, self.age, self.stamp, self.frame = instant(node), 0.0, 0.0, ""
+        self._newest: Arrival | None = None
         self._mounts: dict[str, Mount | None] = {}
         # The namespace's own tree comes first: the global one may be another robot's.
         self._trees: dict[str, Frames | None] = dict.fromkeys(
@@ -145,28 +148,39 @@ class LidarTopic(SensorTopic):
 
     def _start_afresh(self) -> None:
         super()._start_afresh()
+        self._newest = None
         self.rhythm, self.stamp, self.joiner = ScanRhythm(), 0.0, Joiner(self.names, self.placed)
 
-    def _hear(self, name: str, data: bytes) -> None:
+    def _hear(self, name: str, message: LaserScan) -> None:
         # No part of a sweep may be lost, so the queue is deep, and scans are passed over only once joined.
-        arrival, messages = instant(self._node), [data, *(self._waiting(name) if self._newest_only else ())]
-        if due := [heard for each in messages if (heard := self._join(name, each, arrival.robot))]:
-            scan, self.stamp, self.frame = due[-1]
-            self.arrival = arrival
-            self.age = self.age if isinstance(scan, Refusal) else age_of(self.stamp, self._node)
-            self.rhythm.scanned(self.arrival, self.age)
-            self._on_scan(scan)
+        if not (arrival := self._join(name, message)):
+            return
+        was_waiting, self._newest = self._newest, arrival
+        if not self._newest_only:
+            self._deliver()
+        elif not was_waiting:
+            self.backlog.when_cleared(self._deliver)
 
-    def _join(self, name: str, data: bytes, arrival: float) -> tuple[Scan | Refusal, float, str] | None:
-        """The scan or the error that is due after this message, if any, with its stamp and frame."""
+    def _deliver(self) -> None:
+        newest, self._newest = self._newest, None
+        if newest:
+            self.stamp, self.frame, self.arrival = newest.stamp, newest.frame, newest.time
+            self.age = self.age if isinstance(newest.scan, Refusal) else age_of(self.stamp, self._node)
+            self.rhythm.scanned(self.arrival, self.age)
+            self._on_scan(newest.scan)
+
+    def _join(self, name: str, message: LaserScan) -> Arrival | None:
+        """None while further parts of the sweep are to come."""
+        now, header = instant(self._node), message.header
         try:
-            part, stamp, frame = wire_of(data).scan(data)
-            scan = self.joiner.add(ScanSource(name, frame), part, arrival)
+            ranges = np.asarray(message.ranges, np.float32)
+            part = Scan(
+                ranges, message.angle_min, message.angle_increment, message.range_min, message.range_max
+            )
+            scan = self.joiner.add(ScanSource(name, header.frame_id), part, now.robot)
         except Refusal as error:
-            return error, 0.0, self.frame
-        except UNREADABLE:
-            return Refusal(f"what comes on {name} is no LaserScan"), 0.0, self.frame
-        return (scan, stamp, frame) if scan else None
+            return Arrival(error, 0.0, self.frame, now)
+        return Arrival(scan, seconds(header.stamp), header.frame_id, now) if scan else None
 
     def _on_transforms(self, name: str, message: TFMessage) -> None:
         tree = self._trees[name] = self._trees[name] or Frames()
@@ -198,13 +212,14 @@ class OdometryTopic(SensorTopic):
         if self.has_messages:
             self._graph_checks.cancel()
 
-    def _hear(self, name: str, data: bytes) -> None:
-        try:
-            reading = wire_of(data).odometry(data)
-        except UNREADABLE:
-            return
+    def _hear(self, name: str, message: Odometry) -> None:
         self.has_messages = True
-        self._on_reading(*reading)
+        twist, place, turn = message.twist.twist, message.pose.pose.position, message.pose.pose.orientation
+        self._on_reading(
+            Twist2D(twist.linear.x, twist.linear.y, twist.angular.z),
+            Pose2D(place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)),
+            seconds(message.header.stamp),
+        )
 
     def _on_pose(self, pose: Pose2D, stamp: float) -> None:
         if not self.has_messages:
