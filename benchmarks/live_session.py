@@ -88,7 +88,7 @@ def idle():
         before = {name: node.seconds_used for name, node in nodes.items()}
         seconds = timed(stand, robot, IDLE)
         for name, node in nodes.items():
-            row(f"Idle, `{name}`", f"{(node.seconds_used - before[name]) / seconds:.2%} of a core", "1%")
+            row(f"Idle, `{name}`", f"{(node.seconds_used - before[name]) / seconds:.2%} of a core")
 
 
 def stand(robot, seconds):

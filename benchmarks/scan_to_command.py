@@ -59,10 +59,10 @@ def main():
     arguments = parser.parse_args()
     with quiet_graph() as graph, Client(patience=60) as probe:
         latencies = measure(graph, probe, arguments.pairs, arguments.scans)
-    print("| Scan to `cmd_vel` | Executor, ms | Bare node, ms | Ratio | Target |\n|---|---|---|---|---|")
+    print("| Scan to `cmd_vel` | Executor, ms | Bare node, ms | Ratio |\n|---|---|---|---|")
     for share in (50, 99):
         ours, bare = (np.percentile(latencies[name], share) for name in ("executor", "bare"))
-        print(f"| p{share} | {ours:.2f} | {bare:.2f} | {ours / bare:.2f} | 1.3 |")
+        print(f"| p{share} | {ours:.2f} | {bare:.2f} | {ours / bare:.2f} |")
     print(f"\n{arguments.pairs} pairs. Load average: {os.getloadavg()[0]:.1f}.")
 
 

@@ -80,7 +80,7 @@ class Outbox:
         self._entries.keep(pending)  # while it travels
         if pending.error:
             self._node.get_logger().warning(
-                f"An entry is only in memory until there is room: {pending.error}."
+                f"What was sent is only in memory until there is room: {pending.error}."
             )
             self._try_later()
         self._entries.hold_those_for_other_files()
@@ -113,9 +113,9 @@ class Outbox:
         if isinstance(result, Receipt):
             self._node.get_logger().info(f"Delivered: {result.text}")
         elif isinstance(result, Held):
-            self._node.get_logger().warning(f"An entry is not recorded yet: {result}.")
+            self._node.get_logger().warning(f"What was sent is not recorded yet: {result}.")
         else:
-            self._node.get_logger().error(f"knowledge_base refused an entry: {result}")
+            self._node.get_logger().error(f"knowledge_base refused what was sent: {result}")
 
     def _try_later(self) -> None:
         if self._retry.is_canceled():

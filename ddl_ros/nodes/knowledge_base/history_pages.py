@@ -69,8 +69,7 @@ class HistoryPages:
             waited = history.critiques_of.get(history.runs[number - 1].id, ())
             self._add("critique", (critique for critique in waited if critique <= told.get("critique", 0)))
         self._add_new("critique", len(history.critiques))
-        # Whatever sets something aside has no number, and has every verdict worked out again.
-        revision = len(knowledge.state.receipts) - len(history.numbers)
+        revision = history.revision
         if told.get("revision") != revision:
             told["revision"], told["verdict"] = revision, 0
             self._news = [item for item in self._news if item[1] not in REVISED]

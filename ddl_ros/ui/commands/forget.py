@@ -67,7 +67,7 @@ def _erase_unsent(path: Path, teacher: str, confirmed: bool) -> None:
 
 
 def _waiting(unsent: Unsent) -> str:
-    return f"  entries and interrupted recordings that wait on this machine: {len(unsent.theirs)}"
+    return f"  undelivered work and interrupted recordings that wait on this machine: {len(unsent.theirs)}"
 
 
 def _listed(traces: Traces) -> str:
