@@ -9,7 +9,7 @@ SPACING = 0.05  # m between two points, to begin with
 MOST_POINTS = 1000  # beyond these, every other one is dropped
 
 
-class Step(NamedTuple):
+class TracePoint(NamedTuple):
     x: float
     y: float
     teacher: str
@@ -18,8 +18,8 @@ class Step(NamedTuple):
 class RunTrace:
     def __init__(self, run: str = "") -> None:
         self.run = run
-        self.steps: list[Step] = []
-        self.contacts: list[Step] = []
+        self.steps: list[TracePoint] = []
+        self.contacts: list[TracePoint] = []
         self._spacing, self._touching = SPACING, False
 
     def follow(self, state: Any, touching: bool) -> None:
@@ -27,7 +27,7 @@ class RunTrace:
         began, self._touching = touching and not self._touching, touching
         if len(state.pose) < 2:
             return
-        step = Step(state.pose[0], state.pose[1], state.driven_by)
+        step = TracePoint(state.pose[0], state.pose[1], state.driven_by)
         if began and len(self.contacts) < MOST_POINTS:
             self.contacts.append(step)
         if not self.steps or math.dist(step[:2], self.steps[-1][:2]) >= self._spacing:

@@ -10,7 +10,7 @@ from ddl_ros.robot.odometry import STALE, Odometer
 from ddl_ros.robot.se2 import Pose2D
 
 
-class Motion:
+class LatestOdometry:
     """The latest odometry that can be trusted. Its stamps may be on any clock, or missing."""
 
     def __init__(self, robot: Robot) -> None:

@@ -15,7 +15,7 @@ from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import Presence
 from ddl_ros.nodes.policy_executor.action_server import RUN_RECEIPT_TIMEOUT, ExecuteAction, Request
-from ddl_ros.nodes.policy_executor.latest_odometry import Motion
+from ddl_ros.nodes.policy_executor.latest_odometry import LatestOdometry
 from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
 from ddl_ros.nodes.policy_executor.preconditions import Readiness
 from ddl_ros.nodes.policy_executor.run_reporter import RunReports
@@ -65,7 +65,7 @@ class PolicyExecutor(Node):
         self._request: Request | None = None
         self._driving: Driving | None = None
         self._handover: Handover | None = None
-        self._motion = Motion(settings.robot)
+        self._motion = LatestOdometry(settings.robot)
 
         # What stops the robot is subscribed first, and so is served before a scan that waits beside it.
         self.create_subscription(String, "ddl/watchdog", self._on_watchdog, LATCHED)

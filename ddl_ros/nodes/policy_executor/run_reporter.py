@@ -11,7 +11,7 @@ from ddl_ros.data.entries import Critique, Run
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
 from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
-from ddl_ros.nodes.policy_executor.write_ahead_log import RunLog, runs_left_in
+from ddl_ros.nodes.policy_executor.write_ahead_log import RunWriteAheadLog, runs_left_in
 from ddl_ros.ros.clock import wall_timer
 from ddl_ros.ros.outbox import Outbox
 from ddl_ros.runtime.delivery.pending_entries import Held
@@ -30,7 +30,7 @@ class RunReports:
         self._file = ""  # whose pairs drive; knowledge_base may have another by the time of the report
         self._latest: dict[str, int] = {}  # the number of the latest receipt, by file
         self._undelivered: dict[str, str] = {}  # each run's file, by its ID
-        self._log: RunLog | None = None
+        self._log: RunWriteAheadLog | None = None
         self._timer = wall_timer(node, LOG_PERIOD, self._extend_log, running=False)
         self._recover()
 
@@ -44,7 +44,7 @@ class RunReports:
     def begin(self, loop: RunLoop) -> None:
         """Critiques of the run wait for its report, so it goes to disk in case this process dies."""
         self._file = self._policy_sync.file
-        self._log = RunLog(self._folder, loop, self._file)
+        self._log = RunWriteAheadLog(self._folder, loop, self._file)
         self._timer.reset()
 
     def send(self, run: Run, corrected_by: str, on_recorded: Callable[[int], None]) -> None:

@@ -23,7 +23,7 @@ from ddl_ros.runtime.delivery.spool import addressed, left_behind
 DIED = "the executor died during the run"
 
 
-class RunLog:
+class RunWriteAheadLog:
     """The run is on disk once this is made. From then on a thread does the writing, and no command waits."""
 
     def __init__(self, folder: Path, loop: RunLoop, target_file: str) -> None:

@@ -1,13 +1,13 @@
 import math
 
-from ddl_ros.nodes.policy_executor.latest_odometry import Motion
+from ddl_ros.nodes.policy_executor.latest_odometry import LatestOdometry
 from ddl_ros.robot.model import Robot
 
 AHEAD, HERE = (0.3, 0.0, 0.0), (1.0, 2.0, 0.5)
 
 
 def test_odometry_on_another_clock_is_fresh_by_its_arrival_and_then_stale():
-    motion = Motion(Robot())
+    motion = LatestOdometry(Robot())
     assert (motion.velocity(5), motion.pose(5)) == (None, None)
     motion.heard(5, AHEAD, HERE, stamp=1.7e9)
     assert (motion.velocity(5.1), motion.pose(5.1)) == (AHEAD, HERE)
@@ -15,7 +15,7 @@ def test_odometry_on_another_clock_is_fresh_by_its_arrival_and_then_stale():
 
 
 def test_a_spike_and_a_pose_that_is_no_number_are_left_out():
-    motion = Motion(Robot())
+    motion = LatestOdometry(Robot())
     motion.heard(5, AHEAD, HERE, stamp=0)
     motion.heard(5.05, (0.3, 0.0, 125.0), (math.nan, 0.0, 0.0), stamp=0)
     assert (motion.velocity(5.1), motion.pose(5.1)) == (AHEAD, None)
