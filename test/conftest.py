@@ -29,6 +29,19 @@ with contextlib.suppress(ImportError, Refusal):
     pytest_plugins = ["pytestqt.plugin"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--part", metavar="K/N", help="run only the K-th of every N selected tests")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    if part := config.getoption("part"):
+        number, parts = map(int, part.split("/"))
+        if not 1 <= number <= parts:
+            raise pytest.UsageError(f"there is no part {number} of {parts}")
+        items[:] = items[number - 1 :: parts]
+
+
 def pytest_itemcollected(item):
     if "graph" in item.fixturenames or Path(item.fspath).relative_to(HERE).parts[0] in LIVE:
         item.add_marker("live")
