@@ -129,7 +129,7 @@ class DemoRecorder(Node):
     def _catch_up(self) -> Reply:
         """It is set once the scans that are waiting their turn have been heard."""
         reply = Reply(self)
-        self._lidar.backlog.when_cleared(reply.set)
+        self._lidar.catch_up(reply.set)
         return reply
 
     def _listen(self) -> None:

@@ -44,7 +44,8 @@ class SensorTopic(ReentrantCallbackGroup):
     def __init__(self, node: Node, kind: Any, names: Sequence[str], depth: int, wanted: bool) -> None:
         super().__init__()
         self._wanted, self._is_skipping = wanted, False
-        self.backlog = Backlog(node, depth)
+        self._backlog = Backlog(node, depth)
+        self._gathered: list[tuple[str, Any]] | None = None
         for name in names:
             on_message = functools.partial(self._on_message, name)
             node.create_subscription(kind, name, on_message, sensor_qos(depth), callback_group=self)
@@ -62,18 +63,39 @@ class SensorTopic(ReentrantCallbackGroup):
     def can_execute(self, entity: Any) -> bool:
         return self._wanted
 
+    def catch_up(self, then: Callable[[], None]) -> None:
+        """Hear the messages that are waiting their turn, and call back.
+
+        They are gathered first, or a listener that is slower than the sensor would never come to their end.
+        """
+
+        def hear_them() -> None:
+            gathered, self._gathered = self._gathered or [], None
+            for message in gathered:
+                if self._wanted:
+                    self._hear(*message)
+            then()
+
+        self._gathered = self._gathered or []
+        self._backlog.when_cleared(hear_them)
+
     def _start_afresh(self) -> None:
+        self._gathered = None
         if self._wanted:  # what has queued up meanwhile may be of any age
             self._is_skipping = True
-            self.backlog.when_cleared(self._stop_skipping)
+            self._backlog.when_cleared(self._stop_skipping)
 
     def _stop_skipping(self) -> None:
         self._is_skipping = False
 
     def _on_message(self, name: str, message: Any) -> None:
-        self.backlog.heard()
-        if not self._is_skipping:
+        self._backlog.heard()
+        if self._is_skipping:
+            return
+        if self._gathered is None:
             self._hear(name, message)
+        else:
+            self._gathered.append((name, message))
 
     def _hear(self, name: str, message: Any) -> None:
         raise NotImplementedError
@@ -159,7 +181,7 @@ class LidarTopic(SensorTopic):
         if not self._newest_only:
             self._deliver()
         elif not was_waiting:
-            self.backlog.when_cleared(self._deliver)
+            self._backlog.when_cleared(self._deliver)
 
     def _deliver(self) -> None:
         newest, self._newest = self._newest, None

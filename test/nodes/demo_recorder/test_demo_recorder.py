@@ -90,7 +90,7 @@ def test_scans_that_a_stop_has_overtaken_are_still_recorded(graph, empty):
     room = Classroom(graph, empty, {"use_sim_time": True}, script=slow, sim_time=True)
     assert room.start("ana").success
     room.press(0.5, 20)
-    assert room.stop().pairs >= 16
+    assert 16 <= room.stop().pairs < 60  # and not those that came while it caught up
 
 
 def test_a_flood_of_commands_behind_a_mux_gives_one_pair_a_scan_and_cmd_vel_is_not_recorded(graph, empty):

@@ -28,11 +28,9 @@ class Listener:
 
 @pytest.mark.parametrize(("depth", "expected"), [(1, [5]), (10, [1, 2, 3, 4, 5])])
 def test_of_the_scans_that_wait_a_driver_gets_the_newest_and_a_recorder_all(graph, depth, expected):
-    listener, when_cleared = Listener(graph, depth), []
+    listener = Listener(graph, depth)
     listener.queue(1, 2, 3, 4, 5)
-    listener.lidar.backlog.when_cleared(lambda: when_cleared.append(True))
-    graph.wait_for(lambda: when_cleared, "the queue to empty")
-    graph.executor.spin_once(timeout_sec=0)
+    graph.wait_for(lambda: 5 in listener.heard, "the last scan")
     assert listener.heard == expected
 
 
@@ -43,7 +41,7 @@ def test_scans_from_before_they_were_wanted_are_never_heard(graph, depth):
     listener.queue(1, 2, 3)
     graph.pause(0.1)
     listener.lidar.wanted = True
-    listener.lidar.backlog.when_cleared(lambda: cleared.append(True))
+    listener.lidar.catch_up(lambda: cleared.append(True))
     graph.wait_for(lambda: cleared, "the queue to empty")
     listener.queue(4)
     assert graph.wait_for(lambda: listener.heard, "a scan") == [4]
