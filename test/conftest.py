@@ -45,6 +45,8 @@ def pytest_collection_modifyitems(config, items):
 def pytest_itemcollected(item):
     if "graph" in item.fixturenames or Path(item.fspath).relative_to(HERE).parts[0] in LIVE:
         item.add_marker("live")
+    if {"patient", "bridge"} & set(item.fixturenames):  # a launched session, or Gazebo
+        item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ import math
 import os
 from array import array
 
+import pytest
 from geometry_msgs.msg import Twist
 from hallway import demonstration, drive, taught
 from hallway_robot import PATIENT, HallwayRobot, command, knowledge_file, stored
@@ -189,6 +190,7 @@ class Session:
         self.robot.x = self.robot.y = self.robot.yaw = 0.0
 
 
+@pytest.mark.slow
 def test_every_node_outlives_any_input_whether_driving_or_recording(graph, tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_PYTHON_CHECK_FIELDS", "1")  # as Humble always does
     shown = demonstration("ana", 0.25)
