@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hallway import LENGTH, demonstration, reported, view_from
 
+from ddl_ros.client.model.playback import Playback
 from ddl_ros.errors import Refusal
 from ddl_ros.runtime import replays
 from ddl_ros.runtime.replays import Replay, Replays
 from ddl_ros.store.knowledge_file import KnowledgeFile
-from ddl_ros.ui.client.model.playback import Playback
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from ddl_ros.client.model.actions import PERMISSIONS
 from ddl_ros.data.entries import teacher_name
 from ddl_ros.errors import Refusal
-from ddl_ros.ui.client.model.actions import PERMISSIONS
 from ddl_ros.ui.options import add_namespace_option
 
 

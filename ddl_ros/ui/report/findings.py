@@ -12,13 +12,13 @@ from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.learning.history import History
 from ddl_ros.learning.reputation.ledger import SILENCED, Verdict
+from ddl_ros.localisation.sketch import Path, path_beside, path_of
 from ddl_ros.policy.pairs import Source
 from ddl_ros.policy.route_alignment import ROUTE_GAP
 from ddl_ros.robot.kinematics import travelled
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report.places import Places
 from ddl_ros.ui.report.runs import RunSeries, series_of
-from ddl_ros.ui.report.sketch import Path, path_beside, path_of
 from ddl_ros.ui.report.spots import Spot, disagreements, needs
 
 MOST_ROUTES = 4

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hallway import demonstration, reported, taught, tell
 
+from ddl_ros.client.model.history import Logbook
 from ddl_ros.data.entries import Critique, Enrolment, SetAside
 from ddl_ros.nodes.knowledge_base.history_pages import PAGE, HistoryPages
 from ddl_ros.runtime.delivery.chunking import CHUNK
 from ddl_ros.runtime.history_rows import rows_from_json
-from ddl_ros.ui.client.model.history import Logbook
 
 
 class Reader:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ddl_ros.client.model.state import ClientState
 from ddl_ros.learning.reputation.ledger import START
 from ddl_ros.runtime.history_rows import RunRow
-from ddl_ros.ui.client.model.state import ClientState
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.style import BAD, GOOD, INK, LINE, MUTED, WALL
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import functools
 
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.wording import ADVICE_WORDS, step_title, turnout
 from ddl_ros.data.entries import ADVICE, MAX_COMMENT
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import ADVICE_WORDS, step_title, turnout
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
 from ddl_ros.ui.panel.widgets.qt import QtWidgets
 

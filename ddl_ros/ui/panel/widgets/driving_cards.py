@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import step_title
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.wording import step_title
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row
 from ddl_ros.ui.panel.widgets.qt import Qt, QtWidgets
 

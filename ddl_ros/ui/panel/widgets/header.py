@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.wording import headline
 from ddl_ros.data.entries import MAX_NAME
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import headline
 from ddl_ros.ui.panel.widgets.parts import button, dot, label, row
 from ddl_ros.ui.panel.widgets.qt import Qt, QtWidgets
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.scene import Ground, Scene
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import DIRECTIONS
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.scene import Ground, Scene
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.qt import Qt, QtGui
 from ddl_ros.ui.panel.widgets.style import ACCENT, INK, LINE, MUTED, PAPER, SELECTION, WALL

@@ -7,9 +7,9 @@ import traceback
 from collections.abc import Callable, Collection
 from typing import Any
 
-from ddl_ros.ui.client.link.ros_link import RosLink
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.problems import problems_of
+from ddl_ros.client.link.ros_link import RosLink
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.problems import problems_of
 from ddl_ros.ui.panel.widgets.critique_card import CritiqueCard
 from ddl_ros.ui.panel.widgets.driving_cards import DemonstrationCard, RunCard
 from ddl_ros.ui.panel.widgets.header import Header

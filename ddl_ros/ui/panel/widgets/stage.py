@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ddl_ros.ui.client.model.actions import NOT_ALLOWED, ClientSession
-from ddl_ros.ui.client.model.wording import ENDING_WORDS
+from ddl_ros.client.model.actions import NOT_ALLOWED, ClientSession
+from ddl_ros.client.model.wording import ENDING_WORDS
 from ddl_ros.ui.panel.widgets.drive_keys import DriveKeys
 from ddl_ros.ui.panel.widgets.map_view import MapView
 from ddl_ros.ui.panel.widgets.parts import Card, button, label, row

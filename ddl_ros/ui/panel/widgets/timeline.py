@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ddl_ros.arrays import Array
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.playback import Playback
+from ddl_ros.client.model.scene import pieces_of
 from ddl_ros.runtime.history_rows import CritiqueRow
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.playback import Playback
-from ddl_ros.ui.client.model.scene import pieces_of
 from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
 from ddl_ros.ui.panel.widgets.qt import Qt
 from ddl_ros.ui.panel.widgets.style import ACCENT, DESK, INK, LINE, SELECTION, WARNING

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ddl_ros.ui.client.model.actions import ClientSession
+from ddl_ros.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtWidgets
 
 

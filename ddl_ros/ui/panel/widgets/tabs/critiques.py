@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.wording import answer_to, said, sentence, where
 from ddl_ros.runtime.history_rows import CritiqueRow
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import answer_to, said, sentence, where
 from ddl_ros.ui.panel.widgets.parts import row, text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table
 from ddl_ros.ui.panel.widgets.tabs.history import UndoableTab

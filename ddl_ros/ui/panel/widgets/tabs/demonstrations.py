@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ddl_ros.client.model.actions import ClientSession
 from ddl_ros.runtime.history_rows import DemonstrationRow
-from ddl_ros.ui.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.parts import label, row
 from ddl_ros.ui.panel.widgets.table import Column, Table
 from ddl_ros.ui.panel.widgets.tabs.history import UndoableTab

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from ddl_ros.ui.client.model.actions import ClientSession
+from ddl_ros.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.parts import Card, button
 from ddl_ros.ui.panel.widgets.table import Column, Table
 

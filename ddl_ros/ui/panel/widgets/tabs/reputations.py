@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import SimpleNamespace
 
-from ddl_ros.ui.client.model.actions import ClientSession
+from ddl_ros.client.model.actions import ClientSession
 from ddl_ros.ui.panel.widgets.charts import ReputationChart
 from ddl_ros.ui.panel.widgets.parts import text_box, write
 from ddl_ros.ui.panel.widgets.table import Column, Table

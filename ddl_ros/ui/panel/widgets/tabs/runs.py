@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.wording import ENDING_WORDS
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.wording import ENDING_WORDS
 from ddl_ros.ui.panel.widgets.charts import RunChart, colour_of
 from ddl_ros.ui.panel.widgets.table import Column, Table
 from ddl_ros.ui.panel.widgets.tabs.history import HistoryTab

@@ -6,16 +6,16 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from ddl_ros.client.model.interface import Done, Link
+from ddl_ros.client.model.keyboard import Keyboard
+from ddl_ros.client.model.playback import Stretch
+from ddl_ros.client.model.review import Review
+from ddl_ros.client.model.state import LATE_KEY_WINDOW, ClientState
+from ddl_ros.client.model.wording import sentence
 from ddl_ros.data.entries import Enrolment, SetAside, new_id, teacher_name
 from ddl_ros.errors import Refusal
 from ddl_ros.runtime.history_rows import Row, participant_answer
 from ddl_ros.runtime.submission import Submission
-from ddl_ros.ui.client.model.interface import Done, Link
-from ddl_ros.ui.client.model.keyboard import Keyboard
-from ddl_ros.ui.client.model.playback import Stretch
-from ddl_ros.ui.client.model.review import Review
-from ddl_ros.ui.client.model.state import LATE_KEY_WINDOW, ClientState
-from ddl_ros.ui.client.model.wording import sentence
 
 NO_NODE = "Not available just now"
 NO_TEACHER = "Pick or add a teacher first"

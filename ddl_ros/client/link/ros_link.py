@@ -10,6 +10,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from ddl_ros.client.link.connection import Connection
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.interface import Done
+from ddl_ros.client.model.playback import Playback
 from ddl_ros.data.entries import Entry
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.ros.blocking_client import Client
@@ -17,10 +21,6 @@ from ddl_ros.ros.dds_profile import choose_transport
 from ddl_ros.ros.spin import describe
 from ddl_ros.runtime.replays import Replay
 from ddl_ros.runtime.submission import Submission
-from ddl_ros.ui.client.link.connection import Connection
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.interface import Done
-from ddl_ros.ui.client.model.playback import Playback
 
 REFRESH_PERIOD = 0.5  # s
 CLOSING = 5.0  # s that the window waits for the thread to shut down

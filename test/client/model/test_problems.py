@@ -1,4 +1,4 @@
-from ddl_ros.ui.client.model.problems import DRIVING_NODES, LOSSES, Sighting, problems_of
+from ddl_ros.client.model.problems import DRIVING_NODES, LOSSES, Sighting, problems_of
 
 
 def test_nothing_is_called_missing_before_discovery_has_had_its_time():

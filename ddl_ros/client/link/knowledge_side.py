@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from rclpy.node import Node
 
+from ddl_ros.client.link.calls import news_of
+from ddl_ros.client.model.interface import Done, Standing
 from ddl_ros.data.entries import Entry
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
@@ -16,8 +18,6 @@ from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.history_rows import Row, rows_from_json
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.srv import FetchHistory, FetchReplay
-from ddl_ros.ui.client.link.calls import news_of
-from ddl_ros.ui.client.model.interface import Done, Standing
 
 
 class KnowledgeSide:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from ddl_ros.client.model.problems import problems_of
+from ddl_ros.client.model.state import ClientState
 from ddl_ros.runtime.history_rows import CritiqueRow
-from ddl_ros.ui.client.model.problems import problems_of
-from ddl_ros.ui.client.model.state import ClientState
 from ddl_ros.words import listed
 
 ADVICE_WORDS = {

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from std_msgs.msg import Bool
 
 from ddl_ros.arrays import Array
+from ddl_ros.client.model.scene import PosedScans
 from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import Scan, view_of
 from ddl_ros.robot.kinematics import Twist2D
@@ -20,7 +21,6 @@ from ddl_ros.ros.topics.cmd_vel import CommandTopics
 from ddl_ros.ros.topics.sensors import LidarTopic, OdometryTopic
 from ddl_ros.runtime.settings.node_settings import NodeSettings
 from ddl_ros.runtime.topic_matching import mismatch
-from ddl_ros.ui.client.model.scene import PosedScans
 
 LAPSE = 0.5  # s after which a command that the window has not repeated gives way to zero
 FRAME = 0.06  # s, at least, between the scans that are shown

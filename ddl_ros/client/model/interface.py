@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from ddl_ros.client.model.playback import Playback
 from ddl_ros.data.entries import Entry
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.runtime.submission import Submission
-from ddl_ros.ui.client.model.playback import Playback
 
 Done = Callable[[bool, str], None]
 """Is told whether a request was granted, and the answer in words."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hallway import demonstration
 
-from ddl_ros.ui.report.sketch import path_beside, path_of
+from ddl_ros.localisation.sketch import path_beside, path_of
 
 
 def along(demo):

@@ -14,13 +14,13 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from ddl_ros.action import Execute
+from ddl_ros.client.link.calls import ask
+from ddl_ros.client.model.interface import Done
 from ddl_ros.msg import Critique
 from ddl_ros.ros.heartbeat import Supervisor
 from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.submission import Submission
 from ddl_ros.srv import Invite, StartDemo, StopDemo, SubmitCritique
-from ddl_ros.ui.client.link.calls import ask
-from ddl_ros.ui.client.model.interface import Done
 
 ANSWER_TIMEOUT = 15.0  # s; longer than any node waits before it refuses
 STOP_ANSWER_TIMEOUT = 1.5  # s

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from ddl_ros.client.model.keyboard import Keyboard
 from ddl_ros.robot.model import Robot
-from ddl_ros.ui.client.model.keyboard import Keyboard
 
 
 def test_it_is_silent_while_idle_and_sends_one_zero_on_release():

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from ddl_ros.client.model.scene import Ground, Scene, pieces_of, returns_of, thinned
 from ddl_ros.data.entries import Demonstration
+from ddl_ros.localisation.sketch import Path, path_of
 from ddl_ros.perception.view import Coverage
 from ddl_ros.runtime.replays import Replay
-from ddl_ros.ui.client.model.scene import Ground, Scene, pieces_of, returns_of, thinned
-from ddl_ros.ui.report.sketch import Path, path_of
 
 Stretch = tuple[float, float]
 

@@ -10,19 +10,19 @@ import rclpy
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from ddl_ros.client.link.calls import news_of
+from ddl_ros.client.link.knowledge_side import KnowledgeSide
+from ddl_ros.client.link.node_parameters import NodeParameters
+from ddl_ros.client.link.robot_side import RobotSide
+from ddl_ros.client.link.teaching_side import TeachingSide
+from ddl_ros.client.model.actions import ClientSession
+from ddl_ros.client.model.interface import RecordingNews, RunNews
+from ddl_ros.client.model.problems import Sighting
 from ddl_ros.msg import RecorderState, RunState
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.ros.qos import LATCHED
 from ddl_ros.runtime.settings.node_settings import parse_parameters
 from ddl_ros.runtime.timeouts import ABSENCE_TIMEOUT, RESEND_TIME
-from ddl_ros.ui.client.link.calls import news_of
-from ddl_ros.ui.client.link.knowledge_side import KnowledgeSide
-from ddl_ros.ui.client.link.node_parameters import NodeParameters
-from ddl_ros.ui.client.link.robot_side import RobotSide
-from ddl_ros.ui.client.link.teaching_side import TeachingSide
-from ddl_ros.ui.client.model.actions import ClientSession
-from ddl_ros.ui.client.model.interface import RecordingNews, RunNews
-from ddl_ros.ui.client.model.problems import Sighting
 
 LAST_WORDS = 1.5  # s that closing waits for critiques to be taken and a run to end
 

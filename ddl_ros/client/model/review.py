@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ddl_ros.ui.client.model.interface import Link
-from ddl_ros.ui.client.model.playback import Playback, Stretch
+from ddl_ros.client.model.interface import Link
+from ddl_ros.client.model.playback import Playback, Stretch
 
 SHORTEST_STRETCH = 0.3  # s; a shorter one is a click that slipped, and might hold no scan
 

@@ -6,7 +6,7 @@ from geometry_msgs.msg import Twist
 HOLDING_A_KEY = """
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.runtime.settings.node_settings import parse_parameters
-from ddl_ros.ui.client.link.robot_side import RobotSide
+from ddl_ros.client.link.robot_side import RobotSide
 
 with Client() as client:
     robot = RobotSide(client.node, parse_parameters({}), print)

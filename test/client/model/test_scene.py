@@ -1,7 +1,7 @@
 import numpy as np
 from hallway import view_from
 
-from ddl_ros.ui.client.model.scene import PosedScans, Trail
+from ddl_ros.client.model.scene import PosedScans, Trail
 
 
 def driven(places):

@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from ddl_ros.arrays import Array
+from ddl_ros.client.model.history import Logbook
+from ddl_ros.client.model.interface import RecordingNews, RunNews, Standing
+from ddl_ros.client.model.problems import Sighting
+from ddl_ros.client.model.scene import Trail
 from ddl_ros.colours import NOBODY, teacher_colours
 from ddl_ros.robot.se2 import Pose2D
-from ddl_ros.ui.client.model.history import Logbook
-from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
-from ddl_ros.ui.client.model.problems import Sighting
-from ddl_ros.ui.client.model.scene import Trail
 
 HEARTBEAT_TIMEOUT = 3.0  # s without a heartbeat after which a run is no longer taken to be under way
 LATE_KEY_WINDOW = 1.5  # s after a run's end in which a key is still about its last moment

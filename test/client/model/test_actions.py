@@ -2,13 +2,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from ddl_ros.client.model.actions import NOT_ALLOWED, ClientSession
+from ddl_ros.client.model.interface import RecordingNews, RunNews, Standing
+from ddl_ros.client.model.problems import LOSSES, Sighting
+from ddl_ros.client.model.state import HEARTBEAT_TIMEOUT, LATE_KEY_WINDOW
+from ddl_ros.client.model.wording import headline, turnout
 from ddl_ros.data.entries import Enrolment
 from ddl_ros.runtime.history_rows import AsideRow, CritiqueRow, DemonstrationRow, RunRow
-from ddl_ros.ui.client.model.actions import NOT_ALLOWED, ClientSession
-from ddl_ros.ui.client.model.interface import RecordingNews, RunNews, Standing
-from ddl_ros.ui.client.model.problems import LOSSES, Sighting
-from ddl_ros.ui.client.model.state import HEARTBEAT_TIMEOUT, LATE_KEY_WINDOW
-from ddl_ros.ui.client.model.wording import headline, turnout
 
 ZERO = (0, 0, 0)
 OWN = CritiqueRow(teacher="ana", run="two", score=-1, number=7, run_number=2)
