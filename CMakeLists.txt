@@ -18,7 +18,7 @@ install(FILES plugin.xml DESTINATION share/${PROJECT_NAME})
 
 install(PROGRAMS scripts/ddl DESTINATION bin)
 install(PROGRAMS scripts/ddl DESTINATION lib/${PROJECT_NAME})
-foreach(node critique_server demo_recorder gazebo knowledge_base monitor panel policy_executor simulator watchdog)
+foreach(node critique_server demo_recorder gazebo knowledge_base monitor panel policy_executor simulator watchdog web)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 

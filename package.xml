@@ -41,13 +41,17 @@
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-segno</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>
+  <exec_depend>python3-tornado</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-selenium</test_depend>
+  <test_depend>python3-websocket</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
   <export>

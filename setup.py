@@ -24,6 +24,8 @@ LIBRARIES = [
     "rosbags>=0.11.9,<0.12",
     "scikit-learn",
     "scipy",
+    "segno",
+    "tornado",
     "tqdm",
 ]
 

@@ -262,3 +262,20 @@
 
     ## A command to run in place of ros_gz_bridge, with the same arguments.
     # gazebo.bridge: ""
+
+    ### web
+
+    ## This machine only, or all its networks. Follows from `web`. (local, lan)
+    # web.reach: "local"
+
+    ## The port that the page is served on. (1 to 65535)
+    # web.port: 8087
+
+    ## The name or address that links carry. Empty is this machine's own.
+    # web.host: ""
+
+    ## A PEM file with a certificate for that host. With one, links are https.
+    # web.certificate: ""
+
+    ## A PEM file with its private key, unless the certificate's file holds that.
+    # web.key: ""

@@ -11,12 +11,14 @@ from typing import Any
 
 from ddl_ros.bringup.domain_isolation import gazebo_isolation, isolation, require_isolation, sim_domain
 from ddl_ros.errors import Refusal
+from ddl_ros.nodes.web.exposure import encryption_of, exposure_of
 from ddl_ros.paths import knowledge_path
 from ddl_ros.runtime.processes.node_command import NodeProcess
 from ddl_ros.runtime.processes.rviz_command import rviz_command
 from ddl_ros.runtime.settings.node_settings import NodeSettings, parse_parameters
 from ddl_ros.runtime.settings.parameter_file import Section, dotted, parameters_for, read_sections
 from ddl_ros.runtime.settings.stored_settings import overridden, taught_with, unusual
+from ddl_ros.runtime.settings.web_settings import REACHES
 from ddl_ros.schema import SettingRefusal, flatten, suggestion
 
 NODES = {
@@ -24,8 +26,14 @@ NODES = {
     "drive": ("policy_executor", "watchdog"),
 }
 SIMULATORS = {"none": (), "builtin": ("simulator",), "gazebo": ("gazebo",)}
-ALL_NODES = (*NODES["teach"], "monitor", "simulator", "gazebo")
-DEAF_TO_CLOCK = ("knowledge_base", "critique_server", "monitor", "gazebo")  # they keep no simulated time
+ALL_NODES = (*NODES["teach"], "monitor", "simulator", "gazebo", "web")
+DEAF_TO_CLOCK = (
+    "knowledge_base",
+    "critique_server",
+    "monitor",
+    "gazebo",
+    "web",
+)  # they keep no simulated time
 
 # Every argument defaults to empty, so that what is not given never overrides the parameter file.
 ARGUMENTS = {
@@ -34,6 +42,10 @@ ARGUMENTS = {
     "gui": "true (the default) or false: whether Gazebo's window is opened.",
     "rviz": "true or false (the default): whether RViz is opened.",
     "panel": "true or false (the default): whether the teaching panel is opened, in rqt if there is one.",
+    "web": "off (the default), local or lan: whether the page for phones is served, and to whom.",
+    "web_port": "The page's port. Default: 8087.",
+    "web_certificate": "A PEM file with a certificate, with which the page is served by https.",
+    "web_key": "A PEM file with its private key, unless the certificate's file holds that.",
     "robot": "generic (the default), turtlebot3_burger or turtlebot4: sets size, limits and lidar.",
     "params_file": "A parameter file, like config/ddl_ros.yaml.",
     "namespace": "The robot's namespace.",
@@ -54,7 +66,9 @@ PARAMETER_OF = {
     "robot": "robot.model",
     "scenario": "simulator.scenario",
     **{topic: f"topics.{topic}" for topic in ("scan", "odom", "cmd_vel", "teleop", "bumper")},
+    **{f"web_{key}": f"web.{key}" for key in ("certificate", "key")},
 }
+WEB_ONLY = ("web_port", "web_certificate", "web_key")
 SWITCH_OF = {"gui": "gazebo.gui", "rviz": "rviz"}
 
 
@@ -76,6 +90,10 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
     overrides["learn"] = mode == "teach"
     if simulated:
         overrides["environment"] = given["sim"]
+    if "web" in given:
+        overrides["web.reach"] = given["web"]
+    if "web_port" in given:
+        overrides["web.port"] = int(given["web_port"])
     overrides |= {key: given[name].lower() == "true" for name, key in SWITCH_OF.items() if name in given}
     if simulated or "use_sim_time" in given:
         overrides["use_sim_time"] = given.get("use_sim_time", "true").lower() == "true"
@@ -114,7 +132,8 @@ def plan(mode: str, arguments: Mapping[str, str]) -> Plan:
         if node.name == "monitor" and node.parameters.get("rviz"):
             rviz_command(shared)  # refuses if RViz could not open
     remark = _sections_left_out(params_file, namespace) if params_file else ""
-    return Plan(nodes, environment, remark + _advice(mode, shared, namespace, environment, file))
+    advice = _advice(mode, shared, namespace, environment, file) + _web_advice(nodes, file)
+    return Plan(nodes, environment, remark + advice)
 
 
 def read_parameter_file(path: Path, namespace: str = "") -> dict[str, dict[str, Any]]:
@@ -144,7 +163,7 @@ def _sections_left_out(path: Path, namespace: str) -> str:
 
 
 def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
-    given = {name: value for name, value in arguments.items() if value}
+    given = {name: value for name, value in arguments.items() if value and (name, value) != ("web", "off")}
     for name in given:
         if name not in ARGUMENTS:
             raise Refusal(f"there is no argument '{name}'; {suggestion(name, ARGUMENTS)}")
@@ -160,11 +179,22 @@ def _checked(arguments: Mapping[str, str]) -> dict[str, str]:
     for name in ("domain", "scenario"):
         if name in given and given.get("sim", "none") == "none":
             raise Refusal(f"{name} is only for a simulation; add sim:=builtin")
+    if given.get("web", "local") not in REACHES:
+        raise Refusal(f"web cannot be '{given['web']}'; {suggestion(given['web'], ('off', *REACHES))}")
+    if not given.get("web_port", "1").isdecimal():
+        raise Refusal(f"web_port must be a number, not '{given['web_port']}'")
+    for name in WEB_ONLY:
+        if name in given and not arguments.get("web"):
+            raise Refusal(f"{name} is only for the page for phones; add web:=local or web:=lan")
     return given
 
 
 def _names(mode: str, given: Mapping[str, str]) -> list[str]:
     names = [*NODES[mode], "monitor", *SIMULATORS[given.get("sim", "none")]]
+    if "web" in given:
+        if mode != "teach":
+            raise Refusal("web is only for teaching, since the page is for critiques; use `teach`")
+        names.append("web")
     if "nodes" not in given:
         return [name for name in names if name != "knowledge_base" or "knowledge_namespace" not in given]
     chosen = {name.strip() for name in given["nodes"].split(",")}
@@ -174,6 +204,8 @@ def _names(mode: str, given: Mapping[str, str]) -> list[str]:
         chosen.add("watchdog")
     if given.get("rviz", "").lower() == "true":
         chosen.add("monitor")
+    if "web" in given:
+        chosen.add("web")
     return [name for name in names if name in chosen]
 
 
@@ -192,6 +224,18 @@ def _require_gazebo(settings: NodeSettings) -> None:
 
     gazebo_programs.require_gazebo()
     gazebo_programs.bridge_command(settings.gazebo.bridge)
+
+
+def _web_advice(nodes: list[NodeProcess], file: Path) -> str:
+    """Refuses a page that could not be served."""
+    by_name = {node.name: node for node in nodes}
+    if "web" not in by_name:
+        return ""
+    if "knowledge_base" not in by_name and not file.exists():
+        raise Refusal(f"web must run on the knowledge file's machine, and there is no {file} here")
+    web = parse_parameters(by_name["web"].parameters).web
+    encryption_of(web)
+    return f"\n    ddl invite NAME\n{exposure_of(web)}"
 
 
 def _advice(

@@ -16,6 +16,7 @@ MODULES = {
     "policy_executor": "policy_executor.node",
     "simulator": "simulation.builtin",
     "watchdog": "watchdog.node",
+    "web": "web.node",
 }
 
 

@@ -286,7 +286,8 @@ class ClientSession:
         def answered(good: bool, text: str) -> None:
             if good and self.situation.participant:
                 effect = participant_answer(text)
-                text = f"your critique of {target} is recorded" + f": {effect}" * bool(effect)
+                about = f"run {target.run} at {target.moment:.1f} s" if target.moment else target
+                text = f"your critique of {about} is recorded" + f": {effect}" * bool(effect)
             self._telling(done)(good, text)
 
         if self._may(self.why_not_critique(target), done):

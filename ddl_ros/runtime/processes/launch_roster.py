@@ -17,6 +17,7 @@ from pathlib import Path
 
 VARIABLE = "DDL_ROLL_CALL"
 LAUNCHER = "the launcher"
+DISPENSABLE = ("web",)  # no run needs it, unless it started that run, which then ends for want of its answers
 
 
 class Attendance:
@@ -24,7 +25,7 @@ class Attendance:
 
     def __init__(self, folder: Path | None, name: str) -> None:
         self._files = contextlib.ExitStack()
-        if folder:
+        if folder and name not in DISPENSABLE:
             with contextlib.suppress(OSError):
                 file = self._files.enter_context((folder / f"{name}.{os.getpid()}").open("wb"))
                 fcntl.flock(file, fcntl.LOCK_EX)

@@ -11,6 +11,7 @@ from typing import Any
 from ddl_ros.data.entries import ENVIRONMENTS
 from ddl_ros.data.settings import Settings
 from ddl_ros.runtime.settings.topic_settings import Timeouts, Topics
+from ddl_ros.runtime.settings.web_settings import WebSettings
 from ddl_ros.schema import Declaration, Declared, parse, setting
 
 CORE_KEYS = tuple(field.name for field in dataclasses.fields(Settings))
@@ -51,6 +52,7 @@ class NodeSettings(Settings):
     timeouts: Timeouts = Timeouts()
     simulator: SimulatorSettings = SimulatorSettings()
     gazebo: GazeboSettings = GazeboSettings()
+    web: WebSettings = WebSettings()
 
     def knowledge_name(self, name: str) -> str:
         """The name of one of knowledge_base's topics or services."""

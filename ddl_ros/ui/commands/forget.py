@@ -10,6 +10,7 @@ from pathlib import Path
 from ddl_ros.data.entries import teacher_name
 from ddl_ros.errors import Refusal
 from ddl_ros.runtime.delivery.spool_erasure import Unsent, find_unsent
+from ddl_ros.runtime.invitations import Invitations
 from ddl_ros.runtime.status_text import in_words
 from ddl_ros.store.database import InUse, become_writer, connect, explained, read_summary
 from ddl_ros.store.forgetting import Traces, forget, traces_of
@@ -54,6 +55,7 @@ def _erase_from_file(path: Path, teacher: str, unsent: Unsent, confirmed: bool) 
         listed = f"{_listed(traces_of(file, teacher))}\n{_waiting(unsent)}"
         print(f"This erases {teacher} from {path}, for good:\n{listed}")
         _erase_unsent(path, teacher, confirmed)
+        Invitations(path).revoke(teacher)
         forget(file, teacher)
     print(f"Erased. {in_words(path, read_summary(path))}")
     print("Whatever of theirs waits on another machine is erased there as soon as it is sent.")

@@ -67,6 +67,7 @@ def tour(options: Namespace) -> None:
     save_report(file, report := file.with_name(f"{file.stem}_report.html"))
     print(f"\nThat took {time.monotonic() - began:.0f} s. {_invitation(file, options.scenario)}")
     print(f"\nTo see what the robot has learnt, open this report in a browser:\n\n    {report.as_uri()}")
+    print(f"\n{_how_to_join(file)}")
 
 
 def _new_file(given: str | None) -> Path:
@@ -167,13 +168,24 @@ def _line(result: Any) -> str:
     )
 
 
-def _invitation(file: Path, scenario: str) -> str:
+def _ddl() -> str:
     beside_python = Path(sys.executable).with_name("ddl")
-    ddl = os.path.relpath(beside_python) if beside_python.exists() else "ddl"
+    return os.path.relpath(beside_python) if beside_python.exists() else "ddl"
+
+
+def _how_to_join(file: Path) -> str:
+    return (
+        "To join from a phone, add web:=lan to that `ddl teach` (or web:=local, for a browser here).\n"
+        "Then, in another terminal, make yourself a link that can also start runs, and scan its QR code:\n\n"
+        f"    {_ddl()} invite NAME --operator --knowledge {shlex.quote(str(file))}"
+    )
+
+
+def _invitation(file: Path, scenario: str) -> str:
     course = "" if scenario == "school_run" else f" scenario:={shlex.quote(scenario)}"
     return (
         "To carry on with this robot and drive it yourself:\n\n"
-        f"    {ddl} teach sim:=builtin knowledge:={shlex.quote(str(file))}{course}\n\n"
+        f"    {_ddl()} teach sim:=builtin knowledge:={shlex.quote(str(file))}{course}\n\n"
         "That prints the commands to record a demonstration, start a run and critique it.\n"
         "docs/guides/first-session.md goes through them."
     )

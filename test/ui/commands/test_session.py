@@ -37,7 +37,8 @@ def test_the_tour_teaches_a_robot_and_teach_and_drive_carry_on_from_its_file(gra
     told = ddl("tour", scenario, "--knowledge", file, "--demonstrations", 1, "--runs", 2, "--trials", 1)
     assert re.search(r"before +1 of 1 .* s\nafter +\d of 1", told)
     assert f"teach sim:=builtin knowledge:={file}" in told
-    assert told.endswith(f"{file.stem}_report.html\n")
+    assert f"{file.stem}_report.html\n" in told
+    assert told.endswith(f"invite NAME --operator --knowledge {file}\n")
     assert "Who drives where?" in file.with_name(f"{file.stem}_report.html").read_text()
     toured = status()
     assert (toured["demonstrations"], toured["runs"]) == (2, 4)

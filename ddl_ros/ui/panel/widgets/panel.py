@@ -19,6 +19,7 @@ from ddl_ros.ui.panel.widgets.stage import Stage
 from ddl_ros.ui.panel.widgets.style import SHEET
 from ddl_ros.ui.panel.widgets.tabs.critiques import CritiquesTab
 from ddl_ros.ui.panel.widgets.tabs.demonstrations import DemonstrationsTab
+from ddl_ros.ui.panel.widgets.tabs.phones import PhonesTab
 from ddl_ros.ui.panel.widgets.tabs.reputations import ReputationsTab
 from ddl_ros.ui.panel.widgets.tabs.runs import RunsTab
 from ddl_ros.ui.panel.widgets.typing_focus import TypingFocus
@@ -45,6 +46,7 @@ class Panel(QtWidgets.QFrame):
         self.runs, self.demonstrations = RunsTab(session), DemonstrationsTab(session)
         self.critiques = CritiquesTab(session)
         self.reputations = None if participant else ReputationsTab(session)
+        self.phones = None if participant else PhonesTab(session)
         self.problems, self.notice = label(role="problems"), label(role="notice")
         self._lay_out(participant)
         self.setFocusProxy(self.stage.view)
@@ -80,13 +82,17 @@ class Panel(QtWidgets.QFrame):
         self.demonstrate.setVisible("record" in self.session.allowed)
         self.run.setVisible(bool({"run", "contact"} & self.session.allowed))
         mine = "Your {}" if participant else "{}"
-        upper = _tabs({"Runs": self.runs, mine.format("demonstrations"): self.demonstrations})
+        upper = _tabs(
+            {"Runs": self.runs, mine.format("demonstrations"): self.demonstrations, "Phones": self.phones}
+        )
         lower = _tabs({mine.format("critiques"): self.critiques, "Reputations": self.reputations})
         middle = row(steps, (self.stage, 1), column((upper, 1), (lower, 1)))
         self.setLayout(column(self.header, self.problems, (middle, 1), self.notice))
         self.layout().setContentsMargins(10, 8, 10, 8)
         self._parts: list[Any] = [self.header, self.stage, self.demonstrate, self.run, self.critique]
-        self._parts += filter(None, (self.runs, self.demonstrations, self.critiques, self.reputations))
+        self._parts += filter(
+            None, (self.runs, self.demonstrations, self.critiques, self.reputations, self.phones)
+        )
 
     def _bind(self, key: str, action: Callable[[], None]) -> None:
         """Keys belong to the panel that has the focus, and not to others in the same window."""
