@@ -26,7 +26,7 @@ def run_on(file, number, pace=1.0, **fields):
 def afternoon(path):
     """Zelda measures out the route and drives runs 1 to 4, Ben 5 and 6. Cat only critiques, and is wrong."""
     with KnowledgeFile(path, write=True) as file:
-        file.append(demonstration("zelda", 0.5, y=0.3, source="first_bag"))
+        file.append(demonstration("zelda", 0.5, y=0.3, source="first_bag/first_bag.mcap"))
         file.append(demonstration("ben", 1.0, y=-0.3, start=2.0))
         file.append(Enrolment(teacher="cat"))
         run = run_on(file, 1)

@@ -48,6 +48,12 @@ class Choice(NamedTuple):
     """It is going round something, or making room for it."""
     blocked: bool = False
     """It is waiting for the way to clear."""
+    searching: bool = False
+    """It is not yet sure where it is."""
+    against: bool = False
+    """It follows the pair's demonstration the other way round."""
+    left: float = math.nan
+    """Metres to go, if it can tell."""
 
 
 class Controller(Protocol):

@@ -13,7 +13,7 @@ from scipy.spatial import cKDTree
 
 from ddl_ros.arrays import Array
 from ddl_ros.localisation.local_map import planar
-from ddl_ros.policy.smoothing import distances_along, even_marks, smoothed, tangents_of
+from ddl_ros.policy.network.smoothing import distances_along, even_marks, smoothed, tangents_of
 
 ROW = 2  # points of the path from one row of the lattice to the next
 LANE = 0.04  # m from one column to the next

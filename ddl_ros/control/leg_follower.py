@@ -14,10 +14,10 @@ from ddl_ros.control.detour_planner import way_round
 from ddl_ros.control.trajectory import CREEP, DOCKING, GENTLY, Trajectory
 from ddl_ros.localisation.local_map import LocalMap
 from ddl_ros.perception.footprint import Footprint
-from ddl_ros.policy.legs import Leg
+from ddl_ros.policy.network.legs import Leg
+from ddl_ros.policy.network.smoothing import SPACING
 from ddl_ros.policy.pairs import PACE, SHIFT
 from ddl_ros.policy.policy import Policy
-from ddl_ros.policy.smoothing import SPACING
 from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.se2 import Pose2D
 
@@ -32,6 +32,7 @@ NEW = 0.12  # m from all that the teacher saw
 STANDOFF = 0.5  # m short of what blocks the way
 DETOUR_SPEED = (0.15, 2.5, 0.6)  # m/s with no room beyond the margin, more for each metre of it, and at most
 ON_THE_PATH = 0.08  # m
+ASTRAY = 0.45  # m from the path beyond which the way onto it is planned
 STALLED = 1.0  # s for which the guard must have held the robot before a way out is looked for
 THERE = 0.015  # m short of the end
 
@@ -66,8 +67,8 @@ class LegFollower:
         """The one that the robot is about to be beside."""
         return int(self._course.stations[self._index])
 
-    def follow(self, pose: Pose2D, local: LocalMap, situation: Situation) -> Following:
-        """`pose` is where the scan was taken, in the leg's frame."""
+    def follow(self, pose: Pose2D, local: LocalMap, situation: Situation, most: float) -> Following:
+        """`pose` is where the scan was taken, in the leg's frame. `most` is a limit in m/s."""
         motion, robot = situation.motion, self._settings.robot
         lead, velocity = motion.response.lag + situation.period / 2 + 0.01, motion.velocity_ahead
         ahead = pose.then(motion.ahead)
@@ -79,7 +80,7 @@ class LegFollower:
         )
         if not velocity.speed < CREEP / 2 or math.isnan(self._moved_at) or abs(velocity.turn) > 0.3:
             self._moved_at = situation.time
-        if situation.time - self._looked_at >= LOOK_PERIOD and self._settings.guard.enabled:
+        if situation.time - self._looked_at >= LOOK_PERIOD:
             self._looked_at = situation.time
             self._look_ahead(pose, ahead.position, local, situation)
 
@@ -87,7 +88,9 @@ class LegFollower:
         left = course.left(ahead.position, index) + SPACING * (len(self.leg.points) - 1 - course.stations[-1])
         left -= velocity.speed * motion.response.lag
         free = self._free - course.along[index] - velocity.speed * lead
-        most = min(math.sqrt(2 * GENTLY * robot.acceleration * max(free, 0)), CREEP + DOCKING * max(left, 0))
+        most = min(
+            most, math.sqrt(2 * GENTLY * robot.acceleration * max(free, 0)), CREEP + DOCKING * max(left, 0)
+        )
         most = min(most, CREEP + DOCKING * situation.goal_distance)
         command = course.command(ahead, index, most, lead, self.leg, self._settings.policy.steering)
         if left < THERE or free <= 0:
@@ -98,7 +101,9 @@ class LegFollower:
         leg, policy = self.leg, self._policy
         advice = gaussian_filter1d(policy.adjustments[leg.pairs], EASING / SPACING, axis=0, mode="nearest")
         to_the_end = SPACING * np.arange(len(advice))[::-1]
-        points = leg.points + 1j * leg.tangents * advice[:, SHIFT] * np.minimum(to_the_end / (3 * EASING), 1)
+        points = leg.points + 1j * leg.tangents * advice[:, SHIFT] * (-1 if leg.against else 1) * np.minimum(
+            to_the_end / (3 * EASING), 1
+        )
         most = policy.limits.backward if leg.backward else policy.limits.speed
         self._wanted = np.minimum(policy.pairs.speeds[leg.pairs] * np.exp(advice[:, PACE]), most or CREEP)
         return self._planned(points, np.arange(len(points)), self._wanted)
@@ -113,10 +118,8 @@ class LegFollower:
         obstacles, margin, station = situation.obstacles, self._settings.guard.margin, self.station
         points = pose.outward(obstacles.points[~obstacles.moving])
         count = round((LOOK_AHEAD[0] + LOOK_AHEAD[1] * self._wanted[station]) / SPACING)
-        stalled = situation.time - self._moved_at > STALLED
-        if (
-            stalled
-        ):  # the teacher answers for what was there before, unless the guard will not let the robot by
+        # The teacher answers for what was there before, unless the guard will not let the robot by.
+        if stalled := situation.time - self._moved_at > STALLED:
             self._moved_at, self._wary_until = situation.time, station + round(REJOIN / 2 / SPACING)
         in_the_way = self._obstructed(
             self._path.points[station : station + count],
@@ -124,7 +127,9 @@ class LegFollower:
             margin + BERTH,
             None if station <= self._wary_until else local,
         )
-        on_the_path = abs(self._path.offset(position, station).imag) < ON_THE_PATH
+        in_the_way = in_the_way[: len(in_the_way) * self._settings.guard.enabled]
+        astray = abs(position - self._path.points[station])
+        on_the_path = astray < ON_THE_PATH
         self._free = math.inf
         if self._course is not self._path:
             rest = self._course.points[self._index :]
@@ -139,7 +144,7 @@ class LegFollower:
                 stalled or is_ending or len(self._obstructed(rest[4:], points, margin + TOLERATED))
             ):
                 return
-        elif not (len(in_the_way) or stalled):
+        elif not (len(in_the_way) or stalled or astray > ASTRAY):
             return
         if not self._plan(position, station, station + int(in_the_way.max(initial=0)), points):
             ahead = self._obstructed(self._course.points[self._index : self._index + count], points, margin)
@@ -149,6 +154,7 @@ class LegFollower:
     def _plan(self, position: complex, station: int, past: int, obstacles: Array) -> bool:
         """Make a detour the course, if there is one."""
         end, settings = past + round(REJOIN / SPACING), self._settings
+        station = max(min(station, self.leg.last - 4), 0)
         path, margin = self._path.points[station : end + 1], settings.guard.margin
         if len(path) < 2 or not settings.run.detour:
             return False

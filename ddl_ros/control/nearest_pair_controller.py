@@ -49,7 +49,12 @@ class NearestPairController:
         self.progress += (policy.pairs.progress.item(choice.pair) - self.progress) * min(
             1.0, situation.period / PROGRESS_TIME
         )
-        if not perception.settings.progress_weight or choice.lost:
+        if not perception.settings.progress_weight:
+            return choice
+        choice = choice._replace(
+            left=min(policy.span(choice.pair)[1], policy.end(choice.pair)) - self.progress
+        )
+        if choice.lost:
             return choice
         at_goal = self.progress >= policy.span(choice.pair)[1] - ARRIVED
         return choice._replace(at_goal=at_goal, at_end=self.progress >= policy.end(choice.pair) - ARRIVED)

@@ -1,4 +1,4 @@
-"""The default way of driving: the look-up says whose demonstration drives, and the robot follows its path."""
+"""The default way of driving: the graph chooses the way, and the look-up whose path to follow on it."""
 
 from __future__ import annotations
 
@@ -9,174 +9,224 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.control.controller import Choice, Situation
 from ddl_ros.control.leg_follower import THERE, LegFollower
-from ddl_ros.control.localiser import MISMATCH, SUSPECT, Fix, Localiser
+from ddl_ros.control.localiser import Localiser
+from ddl_ros.control.navigator import Change, Navigator
+from ddl_ros.control.place_finder import PlaceFinder
 from ddl_ros.control.trajectory import FIRMNESS
 from ddl_ros.perception.features import sector_ranges
 from ddl_ros.perception.view import BIN
+from ddl_ros.policy.network.fix import Fix
+from ddl_ros.policy.network.places import Place
 from ddl_ros.policy.policy import Policy
 from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.se2 import wrapped
 
 REVIEW_PERIOD = 0.3  # s from one search for a better demonstration to the next
-SEARCH_PERIOD = 0.7  # s, likewise for a better pose
-PROBATION = 2.0  # m into a run within which that may lie anywhere
-NEAR = (0.4, 0.6)  # m and rad from a teacher's path within which the robot will change over to it
-REACHABLE = (1.2, 1.6)  # and when the one that it follows is about to end, or has been corrected
-LAST_STRETCH = 0.6  # m
-TOO_DOUBTFUL = (1.0, 0.3)  # m of doubt with which the robot drives no further, and claims no goal
-COLLAPSE = 0.6  # by which the score falls within a metre when the robot has been carried off
-SURE = 0.4  # the least score with which it claims a goal
+NEAR = 0.4  # m from a teacher's path within which the robot changes over for the sake of confidence,
+REACHABLE = 2.0  # and because the way goes on there
+TURNING_ROUND = 0.2  # m/s at which it comes up to a change that turns it round, and more for each node before
+CREEP, LONGEST_CREEP = 0.25, 60.0  # m/s while it is unsure where it is, and for how many metres at most
+STILL_THERE = 0.3  # by which a score may have fallen since the robot was last known to stand there
+PATIENCE = 10.0  # s of waiting for a way to clear, before another is taken
 AT_THE_END = 0.2  # m from a path's end within which the robot has reached it
 FACING = (0.3, 0.05)  # rad off the teacher's last heading at which the robot turns to it, and is done
+UNSURE = "several places look like this one, and creeping along has not told them apart"
 
 
 class PathTrackingController:
-    def __init__(self, policy: Policy) -> None:
-        self.policy, self._localiser = policy, Localiser(policy)
-        self.progress = math.nan
-        self.fix: Fix | None = None
+    def __init__(self, policy: Policy, place: Place | None = None, known: Fix | None = None) -> None:
+        """It goes to `place`, or to the one destination. The robot may be `known` to stand somewhere."""
+        self.policy, self.place, self._network = policy, place, policy.network
+        self.progress = policy.pairs.progress.item(policy.ids[0])
+        self._finder, self._known = PlaceFinder(policy.network), known
+        self._localiser: Localiser | None = None
         self._follower: LegFollower | None = None
-        self._reviewed_at, self._lost, self._facing = -math.inf, "", False
-        self._searched_at, self._driven = 0.0, 0.0
-        self._usual = 0.0
-        """The scores lately."""
-        self._back: Fix | None = None
-        """Where the correction that is being followed ends, on what it corrected."""
+        self._navigator: Navigator | None = None
+        self._turns = 0
+        """How often it has turned round while creeping."""
+        self._reviewed_at, self._waited, self._crept, self._facing = -math.inf, 0.0, 0.0, False
 
     @property
-    def doubt(self) -> float:
-        """The standard deviation of the robot's position on the path, in metres; NaN until it is found."""
-        return self.fix.estimate.doubt if self.fix else math.nan
+    def fix(self) -> Fix | None:
+        """Where the robot is, once that is sure."""
+        return self._localiser.fix if self._localiser and self._navigator else None
 
     def choose(self, situation: Situation) -> Choice:
-        is_due = situation.time - self._reviewed_at >= REVIEW_PERIOD
-        self._reviewed_at = situation.time if is_due else self._reviewed_at
-        self._localise(situation, is_due)
-        if not self.fix or not self._follower:
-            pair = int(self.policy.ids[0])
-            self.progress = self.policy.pairs.progress.item(pair)
-            return Choice(STOP, pair, 0.0, lost=self._lost)
-        if is_due and not self._lost and (other := self._better(self.fix, situation.view)):
-            self._take(other)
+        if self._localiser and self._localiser.update(situation):
+            self._take(self._localiser.fix)
+        if not self._navigator:
+            self._find(situation)
+        localiser, navigator, most = self._localiser, self._navigator, CREEP
+        if not localiser:
+            failure = self._finder.failure
+            return Choice(STOP, int(self.policy.ids[0]), 0.0, lost=failure, searching=True, detour=True)
+        if navigator and not localiser.lost:
+            most = self._navigate(navigator, localiser, situation)
 
-        fix, policy = self.fix, self.policy
-        pair, self.progress = fix.leg.pairs.item(fix.station), fix.progress
-        differences = self._vector(fix, situation.view) - policy.vector_of(pair)
-        _, pace, shift = policy.adjustments[pair].tolist()
-        local = policy.atlas.local_map(fix.leg, fix.station)
-        command, detour, blocked, left = self._follower.follow(fix.estimate.pose, local, situation)
+        fix, policy = localiser.fix, self.policy
+        assert self._follower
+        local = self._network.atlas.local_map(fix.leg, fix.station)
+        command, detour, blocked, left = self._follower.follow(fix.estimate.pose, local, situation, most)
+        self.progress, self._waited = fix.progress, (self._waited + situation.period) * blocked
+        _, pace, shift = policy.adjustments[fix.pair].tolist()
+        distance = float(np.linalg.norm(self._vector(fix, situation.view) - policy.vector_of(fix.pair)))
         choice = Choice(
             command,
-            pair,
-            float(np.linalg.norm(differences)),
+            fix.pair,
+            distance,
             pace,
             shift,
-            self._lost,
+            localiser.lost,
             detour=detour,
             blocked=blocked,
+            against=fix.leg.against,
         )
-        if left < THERE or self._facing:
-            return self._at_the_end_of_a_leg(fix, choice, situation)
-        return choice
+        if not navigator:
+            return self._creeping(fix, choice, left, situation)
+        choice = choice._replace(left=navigator.cost(fix))
+        return (
+            self._at_the_end_of_a_leg(navigator, localiser, choice, situation)
+            if left < THERE or self._facing
+            else choice
+        )
 
-    def _localise(self, situation: Situation, is_due: bool) -> None:
-        if not self.fix:
-            if is_due and isinstance(found := self._localiser.found(situation.view), Fix):
-                self._take(found)
-                self._lost = ""
-            elif is_due:
-                self._lost = str(found)
+    # Finding itself
+
+    def _find(self, situation: Situation) -> None:
+        finder, known, self._known = self._finder, self._known, None
+        if (
+            known
+            and (fix := self._network.matcher.searched(known, situation.view)).score
+            > known.score - STILL_THERE
+        ):
+            self._set_off(fix, situation)
             return
-        self.fix = fix = self._localiser.tracked(self.fix, situation.motion.step, situation.view)
-        self._driven += abs(situation.motion.step.pose.position)
-        if fix.score < SUSPECT and situation.time - self._searched_at >= SEARCH_PERIOD:
-            self._searched_at = situation.time
-            if (
-                other := self._localiser.recovered(fix, situation.view, self._driven < PROBATION, self._usual)
-            ) is not fix:
-                self._take(other)
-        if not self._lost:
-            self._usual += (self.fix.score - self._usual) * min(abs(situation.motion.step.pose.position), 1)
-        self._lost = ""
-        if self.fix.mismatch > MISMATCH or self.fix.score < self._usual - COLLAPSE:
-            self._lost = "the surroundings are unlike anything demonstrated here"
-        elif self.fix.estimate.doubt > TOO_DOUBTFUL[0]:
-            self._lost = "for too long, the lidar has seen nothing that tells where the robot is"
+        before = finder.hypotheses[:1]
+        finder.update(situation.motion.step, situation.view)
+        if not finder.best:
+            self._localiser = None
+        elif finder.is_sure:
+            self._set_off(finder.best, situation)
+        elif not before or before[0] is not finder.hypotheses[0]:
+            self._take(self._straight_on(finder.best), afresh=True)
 
-    def _take(self, fix: Fix) -> None:
-        self.fix, self._follower = fix, LegFollower(self.policy, fix.leg, fix.station)
+    def _straight_on(self, fix: Fix) -> Fix:
+        """The leg in the direction that the robot faces, where it may be driven so."""
+        faces_back = math.cos(fix.estimate.pose.yaw - fix.leg.frame(fix.station).yaw) < 0
+        return (
+            fix.reversed()
+            if faces_back and self._network.graph.is_open(fix.leg.reverse, fix.leg.last - fix.station)
+            else fix
+        )
+
+    def _creeping(self, fix: Fix, choice: Choice, left: float, situation: Situation) -> Choice:
+        self._crept += abs(situation.motion.step.pose.position)
+        is_over = left < THERE or choice.blocked
+        if (
+            is_over
+            and self._network.graph.is_open(fix.leg.reverse, fix.leg.last - fix.station)
+            and self._turns < 2
+        ):
+            self._turns += 1
+            self._take(fix.reversed())
+        elif left < THERE or self._crept > LONGEST_CREEP:
+            return choice._replace(lost=UNSURE)
+        return choice._replace(detour=True, searching=True, left=-self._crept)
+
+    def _set_off(self, fix: Fix, situation: Situation) -> None:
+        self._navigator = navigator = Navigator(
+            self.policy, fix, self.place, any_will_do=situation.goal is not None
+        )
+        self.place = navigator.place
+        self._take(navigator.start, afresh=True)
+        assert self._localiser
+        if (change := navigator.change(navigator.start)) and not change.nodes:
+            self._change(navigator, self._localiser, change, situation.view)
+        self._consult_look_up(navigator, self._localiser, situation.view, is_first=True)
+
+    # On the way
+
+    def _navigate(self, navigator: Navigator, localiser: Localiser, situation: Situation) -> float:
+        """Change to whichever leg is due. Gives the most m/s that the next change allows."""
+        if self._waited > PATIENCE:
+            self._waited = 0.0
+            navigator.give_up_way(localiser.fix)
+        change = navigator.change(localiser.fix)
+        if situation.time - self._reviewed_at >= REVIEW_PERIOD or (
+            change and not change.nodes and situation.period
+        ):
+            self._reviewed_at = situation.time
+            if change and change.nodes <= (self._waited > 0):
+                self._change(navigator, localiser, change, situation.view)
+            elif not change and not self._facing:
+                self._consult_look_up(navigator, localiser, situation.view)
+        return TURNING_ROUND * (1 + change.nodes) if change and change.turns_round else math.inf
+
+    def _change(self, navigator: Navigator, localiser: Localiser, change: Change, view: Array) -> None:
+        other = localiser.on(change.leg, change.station, view)
+        if other and abs(other.offset) < REACHABLE:
+            self._take(other)
+        else:
+            navigator.seal(change)
+
+    def _consult_look_up(
+        self, navigator: Navigator, localiser: Localiser, view: Array, is_first: bool = False
+    ) -> None:
+        """Change to another demonstration of this stretch if that is trusted more, and leads there too."""
+        policy, fix = self.policy, localiser.fix
+        # The scan differs from this demonstration's only by where the robot stands, so that costs nothing.
+        to_beat = math.inf if is_first else policy.penalty_of(fix.pair) - policy.settings.policy.loyalty**2
+        if (row := policy.index.nearest(self._vector(fix, view), to_beat)) < 0:
+            return
+        leg, station = self._network.atlas.station_of(int(policy.ids[row]))
+        if leg.senses[station] != fix.leg.senses[fix.station]:
+            leg, station = leg.reverse, leg.last - station
+        if (
+            leg.source != fix.leg.source
+            and abs(leg.progress[station] - fix.progress) < 1
+            and navigator.would_do(fix, leg, station)
+        ):
+            other = localiser.on(leg, station, view)
+            if other and abs(other.offset) < max(NEAR, abs(fix.offset)):
+                self._take(other)
+
+    def _take(self, fix: Fix, afresh: bool = False) -> None:
+        if afresh or not self._localiser:
+            self._localiser = Localiser(self._network.matcher, fix)
+        self._localiser.fix, self._follower = fix, LegFollower(self.policy, fix.leg, fix.station)
 
     def _vector(self, fix: Fix, view: Array) -> Array:
         """The view is looked up as it would be with the teacher's heading."""
-        turned = wrapped(fix.estimate.pose.yaw - fix.leg.yaws.item(fix.station))
-        perception = self.policy.perception
+        taught = fix.leg.yaws.item(fix.station) - math.pi * (fix.leg.against and not fix.leg.reverse.backward)
+        turned, perception = wrapped(fix.estimate.pose.yaw - taught), self.policy.perception
         ranges = sector_ranges(np.roll(view, round(turned / BIN)), perception.settings.sectors)
         return perception.vectors(ranges, fix.progress, 0.0)
 
-    def _better(self, fix: Fix, view: Array) -> Fix | None:
-        """The place on another demonstration, if that one should drive from here."""
-        policy, source = self.policy, self.policy.sources[fix.leg.source]
-        if fix.leg.progress[-1] - fix.progress < LAST_STRETCH and not policy.atlas.following(
-            fix.leg, unbroken=True
-        ):
-            return None if policy.is_goal(fix.leg) else self._onward(fix, view)
-        for leg in policy.corrections_at(fix.progress, after=fix.leg.source):
-            other = self._reached(fix, leg.pairs[leg.station_at(fix.progress)], view, REACHABLE)
-            if other and (back := self._localiser.rejoined(other, fix)):
-                self._back = back
-                return other
-        if source.corrects:
-            return None
-        # The scan differs from this demonstration's only by where the robot stands, so that costs nothing.
-        to_beat = policy.penalty_of(fix.leg.pairs[fix.station]) - policy.settings.policy.loyalty**2
-        row = policy.index.nearest(self._vector(fix, view), to_beat)
-        if (
-            row < 0
-            or (rival := policy.source_of[policy.ids[row]]) == fix.leg.source
-            or policy.sources[rival].corrects
-        ):
-            return None
-        other = self._reached(fix, policy.ids[row], view, NEAR)
-        return other if other and other.leg.progress[-1] - other.progress > LAST_STRETCH else None
-
-    def _onward(self, fix: Fix, view: Array) -> Fix | None:
-        """The place on a demonstration that goes on where this one ends."""
-        if self._back and self.policy.sources[fix.leg.source].corrects:
-            return self._localiser.refreshed(self._back, fix.leg.frame(-1).step_to(fix.estimate.pose), view)
-        for pair in self.policy.going_on(fix.leg, fix.progress, LAST_STRETCH):
-            if other := self._reached(fix, pair, view, REACHABLE):
-                return other
-        if self.policy.atlas.following(fix.leg):
-            found = self._localiser.found(view, beyond=fix.leg.progress[-1])
-            return found if isinstance(found, Fix) and _is_within(found, REACHABLE) else None
-        return None
-
-    def _reached(self, fix: Fix, pair: int, view: Array, within: tuple[float, float]) -> Fix | None:
-        other = self._localiser.handed_over(fix, pair, view)
-        return other if other and _is_within(other, within) else None
-
-    def _at_the_end_of_a_leg(self, fix: Fix, choice: Choice, situation: Situation) -> Choice:
-        policy, leg, motion = self.policy, fix.leg, situation.motion
-        if following := policy.atlas.following(leg, unbroken=True):
-            self._take(fix._replace(leg=following, station=0))
-            return choice
-        if not policy.sources[leg.source].ends_at_goal or policy.atlas.following(leg):
+    def _at_the_end_of_a_leg(
+        self, navigator: Navigator, localiser: Localiser, choice: Choice, situation: Situation
+    ) -> Choice:
+        fix, motion = localiser.fix, situation.motion
+        leg, source = fix.leg, self.policy.sources[fix.leg.source]
+        if not navigator.arrives_by(leg):
+            if (change := navigator.change(fix._replace(station=leg.last))) and not change.nodes:
+                self._change(navigator, localiser, change, situation.view)
+                return choice
+            if following := self._network.atlas.following(leg):
+                self._take(fix._replace(leg=following, station=0))
+                return choice
+            return choice._replace(at_end=True)
+        if not navigator.place:
             return choice._replace(at_end=True)
         pose = fix.estimate.pose.then(motion.ahead)
-        if choice.lost or fix.estimate.doubt > TOO_DOUBTFUL[1] or fix.score < SURE:
+        if not localiser.is_sure:
             return choice._replace(
                 lost=choice.lost or "this should be the goal, but what the lidar sees does not show it"
             )
-        if (miss := abs(pose.position - leg.points[-1])) > AT_THE_END + 2 * THERE:
-            return choice._replace(lost=f"the path has ended {miss:.1f} m to the side of the robot")
-        error = wrapped(
-            policy.sources[leg.source].final_yaw - pose.yaw - motion.velocity_ahead.turn * motion.response.lag
-        )
+        if abs(pose.position - leg.points[-1]) > AT_THE_END:
+            return choice
+        yaw = source.final_yaw if not (leg.against or source.kept) else pose.yaw
+        error = wrapped(yaw - pose.yaw - motion.velocity_ahead.turn * motion.response.lag)
         self._facing = abs(error) > FACING[self._facing]
         if self._facing:
             return choice._replace(command=Twist2D(turn=FIRMNESS[0] * error))
         return choice._replace(command=STOP, at_goal=True, at_end=True)
-
-
-def _is_within(fix: Fix, limits: tuple[float, float]) -> bool:
-    return abs(fix.offset.position) < limits[0] and abs(fix.offset.yaw) < limits[1]

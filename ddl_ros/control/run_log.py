@@ -19,7 +19,7 @@ MARK_GAP = 1.5  # s; an observer's marks that follow each other sooner are of on
 EPISODE = 1.0  # s; contacts, or interventions, closer together than this are one
 
 
-class RunRow(NamedTuple):
+class TickRow(NamedTuple):
     time: float
     view: Array
     command: Twist2D
@@ -30,11 +30,12 @@ class RunRow(NamedTuple):
     bumped: bool
     braked: bool
     detour: bool
+    against: bool
 
 
 class RunLog:
     def __init__(self, settings: Settings, own: Array) -> None:
-        self.rows: list[RunRow] = []
+        self.rows: list[TickRow] = []
         self._marks: list[float] = []
         self._marked_at = -math.inf
         self._footprint, self._own, self._grazing = (
@@ -79,6 +80,7 @@ class RunLog:
             "contacts": onsets(times, touching),
             "interventions": onsets(times, column("braked", bool) & ~detours),
             "detours": detours,
+            "against": column("against", bool),
         }
         return {name: values[first - start :] for name, values in columns.items()}
 

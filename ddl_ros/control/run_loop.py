@@ -9,16 +9,18 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.control.controller import Choice, Controller, Situation
 from ddl_ros.control.controllers import controller_for
-from ddl_ros.control.ego_motion import EgoMotion
+from ddl_ros.control.ego_motion import EgoMotion, Motion
 from ddl_ros.control.given_goal import GivenGoal
 from ddl_ros.control.guard import Guard
-from ddl_ros.control.run_log import RunLog, RunRow
+from ddl_ros.control.path_tracking_controller import PathTrackingController
+from ddl_ros.control.run_log import RunLog, TickRow
 from ddl_ros.data.entries import MAX_TICKS, Run, new_id
 from ddl_ros.errors import Refusal
+from ddl_ros.localisation.estimate import Step
 from ddl_ros.localisation.mounting import Misalignment
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.ghosts import GhostFilter
-from ddl_ros.perception.obstacles import ObstacleMemory
+from ddl_ros.perception.obstacles import ObstacleMemory, Obstacles
 from ddl_ros.perception.self_filter import own_ranges, without_own_parts
 from ddl_ros.perception.view import Coverage
 from ddl_ros.policy.policy import Policy
@@ -30,6 +32,8 @@ from ddl_ros.schema import flatten
 HEADWAY = 0.2  # m that the robot must gain every `run.stuck_after` seconds
 LOST_GRACE = 0.3  # s for which the robot drives on without knowing where it is,
 LOST_WAIT = 3.0  # s, and after which it gives up waiting for that to pass
+SEARCHING = 15  # scans in which the standing robot may fail to find itself, as when someone is in the way
+SLOWEST = 0.25  # share of the teachers' mean speed that a run's time limit allows for
 BRAKED = 0.7  # the guard has intervened when it leaves a command less than this share of its speed
 
 
@@ -43,13 +47,16 @@ class RunLoop:
         *,
         environment: str = "real",
         goal: tuple[float, float] | None = None,
+        to: str = "",
+        before: RunLoop | None = None,
         time_limit: float = 0.0,
         evaluation: bool = False,
         mounting_is_known: bool = True,
         controller: Controller | None = None,
     ) -> None:
-        """`goal` is a position in the odometry's frame; without one, it is where the demonstrations ended.
+        """It goes `to` a place, to a `goal` in the odometry's frame, or where the demonstrations ended.
 
+        `before` is the run that has just left the robot where it stands.
         Unless the `mounting_is_known`, the lidar is taken to be as askew as it was in the demonstrations.
         """
         settings = policy.settings
@@ -60,6 +67,8 @@ class RunLoop:
             raise Refusal("with these perception settings, a run needs to be given a goal")
         if not 0 <= time_limit < math.inf or not all(map(math.isfinite, goal or ())):
             raise Refusal(f"a run cannot have time limit {time_limit} and goal {goal}")
+        if to and (goal or not settings.follows_paths):
+            raise Refusal("a run to a place needs the default method with a route, and no other goal")
         self.id = new_id()
         self.ending = self.reason = ""
         self.choice: Choice | None = None
@@ -69,14 +78,20 @@ class RunLoop:
         self.time_limit = time_limit or settings.run.time_limit or max(30, 3 * policy.longest_demonstration)
         """Unless one was given, it grows by the time spent on detours and in waiting."""
 
-        self._policy, self._settings, self.controller = policy, settings, controller or controller_for(policy)
-        self._environment, self._evaluation = environment, evaluation
+        self._policy, self._settings = policy, settings
+        self.controller: Controller = controller or controller_for(
+            policy, to, before.controller if before else None
+        )
+        self._environment, self._evaluation, self._to = environment, evaluation, to
         self._own = own_ranges(Footprint(settings.robot), policy.fixed_returns)
-        self._motion = EgoMotion(settings.robot, policy.response(environment))
+        self._motion = EgoMotion(settings.robot, before.response if before else policy.response(environment))
         self._ghosts, self._obstacles = GhostFilter(), ObstacleMemory(lidar)
         self._guard = Guard(settings, lidar, policy.limits) if settings.guard.enabled else None
         self._goal = None if goal is None else GivenGoal(*goal)
+        self._failures = 0
         self._log = RunLog(settings, self._own)
+        self._left = self._longest = 0.0
+        """Metres to go: now, and at most."""
         self._started = self._found_at = -math.inf
         self._headway, self._trying, self._waited, self._share = -math.inf, 0.0, 0.0, 1.0
         """The progress when headway was last made, and the seconds spent since in trying and in waiting."""
@@ -88,12 +103,16 @@ class RunLoop:
 
     @property
     def progress(self) -> float:
-        """The share of the route behind the robot, from 0 to 1."""
-        if not self.choice:
-            return 0.0
-        start, goal = self._policy.span(self.choice.pair)
-        share = (self.controller.progress - start) / max(goal - start, 1e-3)
-        return 1.0 if self.ending == "goal" else min(1, max(0, share))
+        """The share of the way that is behind the robot, from 0 to 1."""
+        if self.ending == "goal" or not self._longest:
+            return float(self.ending == "goal")
+        return min(1, max(0, 1 - self._left / self._longest))
+
+    @property
+    def destination(self) -> str:
+        """The name of the place that the robot is going to, once that is known."""
+        place = self.controller.place if isinstance(self.controller, PathTrackingController) else None
+        return place.name if place and not self._goal else ""
 
     @property
     def activity(self) -> str:
@@ -102,6 +121,8 @@ class RunLoop:
             return ""
         if self.choice.lost:
             return f"standing, as {self.choice.lost}"
+        if self.choice.searching:
+            return "finding out where it is"
         if self.choice.blocked:
             return "waiting, as something is in the way and there is no way past it"
         return "making way for something new" if self.choice.detour else ""
@@ -144,7 +165,11 @@ class RunLoop:
         obstacles = self._obstacles.update(self.elapsed, seen, step)
         situation = Situation(self.elapsed, min(elapsed, LONGEST_STEP), seen, obstacles, motion, goal)
 
-        self.choice = choice = self.controller.choose(situation)
+        try:
+            self.choice = choice = self.controller.choose(situation)
+        except Refusal as refusal:
+            self.end("lost", str(refusal))
+            return STOP
         self._check_ending(choice, situation)
         command = choice.command if self._may_drive(choice) else STOP
         if self._guard:
@@ -152,7 +177,7 @@ class RunLoop:
         command = STOP if self.ending else command
         self._motion.model.sent(self.elapsed, command)
         self._log.rows.append(
-            RunRow(
+            TickRow(
                 time=self.elapsed,
                 view=view.astype(np.float16),
                 command=command,
@@ -163,9 +188,30 @@ class RunLoop:
                 bumped=bool(touching),
                 braked=self._share < BRAKED,
                 detour=choice.detour,
+                against=choice.against,
             )
         )
         return command
+
+    def locate(self, view: Array) -> bool:
+        """Whether the run can begin. Give it the scans of the standing robot until then, and none after.
+
+        Refuses a run that cannot, as when the robot is nowhere that it was taught.
+        """
+        if not isinstance(self.controller, PathTrackingController):
+            return True
+        seen = without_own_parts(self._misalignment.corrected(view), self._own)
+        still = Motion(Step(), STOP, Pose2D(), STOP, self.response)
+        nothing = Obstacles(np.zeros(0, complex), np.zeros(0, bool))
+        choice = self.controller.choose(
+            Situation(0.0, 0.0, seen, nothing, still, math.inf if self._goal else None)
+        )
+        self._failures += bool(choice.lost)
+        if self._failures > SEARCHING:
+            raise Refusal(
+                f"{choice.lost}; bring the robot to a taught path, or is the file from another building?"
+            )
+        return not (choice.lost or choice.searching) or any(choice.command)
 
     def mark_contact(self) -> None:
         """An observer saw the robot touch something just now."""
@@ -197,11 +243,23 @@ class RunLoop:
         elif choice.at_end and self._goal:
             self.end("lost", f"the demonstrations end here, {distance:.1f} m from the given goal")
         elif choice.at_goal and not self._goal:
-            self.end("goal", "reached the place where the demonstrations ended")
+            self.end(
+                "goal",
+                f"reached {self.destination}"
+                if self._to
+                else "reached the place where the demonstrations ended",
+            )
         elif choice.at_end:
             self.end("lost", "the demonstrations break off here, and none of them goes on to a goal")
 
-        headway = self.controller.progress if self._settings.perception.progress_weight else -distance
+        if math.isfinite(left := choice.left if self._settings.perception.progress_weight else distance):
+            self._left, self._longest = left, max(self._longest, left)
+        if not self._limit_is_given and self._settings.follows_paths:
+            self.time_limit = max(
+                self.time_limit,
+                self._left / self._policy.mean_speed / SLOWEST + self.elapsed * (self._left == self._longest),
+            )
+        headway = -self._left
         if not self._headway - 10 * HEADWAY < headway < self._headway + HEADWAY:
             self._headway, self._trying, self._waited = headway, 0.0, 0.0
         self._waited += situation.period * choice.blocked

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ddl_ros.arrays import Array
-from ddl_ros.policy.legs import Leg
-from ddl_ros.policy.smoothing import SPACING, distances_along, tangents_of
+from ddl_ros.policy.network.legs import Leg
+from ddl_ros.policy.network.smoothing import SPACING, distances_along, tangents_of
 from ddl_ros.robot.kinematics import Limits, Twist2D
 from ddl_ros.robot.model import Robot
 from ddl_ros.robot.se2 import Pose2D, wrapped

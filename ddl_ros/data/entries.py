@@ -39,13 +39,22 @@ def new_id() -> str:
 
 def teacher_name(typed: str) -> str:
     """The one spelling under which a teacher is known: "Ana" and " ana" are the same person."""
+    return _name(typed, "teacher")
+
+
+def place_name(typed: str) -> str:
+    """The same for a place."""
+    return _name(typed, "place")
+
+
+def _name(typed: str, whose: str) -> str:
     if len(typed) > 4 * MAX_NAME:
-        raise Refusal(f"a teacher's name has at most {MAX_NAME} characters, not {len(typed)}")
+        raise Refusal(f"a {whose}'s name has at most {MAX_NAME} characters, not {len(typed)}")
     name = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
     if not name:
-        raise Refusal("a teacher's name is needed")
+        raise Refusal(f"a {whose}'s name is needed")
     if len(name) > MAX_NAME or not name.isprintable():
-        raise Refusal(f"a teacher's name has at most {MAX_NAME} printable characters, unlike {name!r}")
+        raise Refusal(f"a {whose}'s name has at most {MAX_NAME} printable characters, unlike {name!r}")
     return name
 
 
@@ -110,10 +119,21 @@ class Demonstration(Drive):
     """ID of the run that the teacher took over, if any."""
     source: str = ""
     """Where it came from, if not from live teleop: a bag's name."""
+    from_place: str = ""
+    to_place: str = ""
+    """What the teacher calls the places where it began and ended, if anything."""
+    one_way: bool = False
+    """Whether the robot must not drive its way in the other direction."""
+    kept: tuple[int, int] | None = None
+    """Its first row that is used and the one after the last, if it has been trimmed."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set("teacher", teacher_name(self.teacher))
+        for end in ("from_place", "to_place"):
+            self._set(end, getattr(self, end) and place_name(getattr(self, end)))
+        if self.kept is not None:
+            self._set("kept", _rows(self.kept, len(self)))
         if not self.commands.any():
             raise Refusal("the robot never moved in this demonstration")
         if self.velocities is not None:
@@ -238,6 +258,25 @@ class SetAside(Entry):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Amendment(Entry):
+    """Changes a demonstration's fields, unless they are None. A name goes to the whole place at that end."""
+
+    demonstration: str
+    """Its ID."""
+    from_place: str | None = None
+    to_place: str | None = None
+    one_way: bool | None = None
+    kept: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        for end in ("from_place", "to_place"):
+            if getattr(self, end) is not None:
+                self._set(end, place_name(getattr(self, end)))
+        if self.kept is not None:
+            self._set("kept", _rows(self.kept, MAX_TICKS))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Erased(Entry):
     """Holds the place of a forgotten teacher's critique or demonstration, so that no number or ID moves."""
 
@@ -248,3 +287,9 @@ class Erased(Entry):
 def _require_one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise Refusal(f"{name} cannot be {value[:MAX_NAME]!r}; {suggestion(value[:MAX_NAME], choices)}")
+
+
+def _rows(kept: tuple[int, int], count: int) -> tuple[int, int]:
+    if not (len(kept) == 2 and all(isinstance(row, int) for row in kept) and 0 <= kept[0] < kept[1] <= count):
+        raise Refusal(f"of {count} scans, {kept} cannot be the first that is kept and the one after the last")
+    return kept[0], kept[1]

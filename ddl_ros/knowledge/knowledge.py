@@ -11,6 +11,7 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import (
     FORGOTTEN,
+    Amendment,
     Critique,
     Demonstration,
     Enrolment,
@@ -21,7 +22,14 @@ from ddl_ros.data.entries import (
 )
 from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.data.settings import Settings
+from ddl_ros.knowledge.amendments import (
+    amended_sources,
+    amendment_in_words,
+    remarks_on_names,
+    validate_amendment,
+)
 from ddl_ros.knowledge.change_feed import Feed
+from ddl_ros.knowledge.extraction import pairs_of, remarks_on
 from ddl_ros.knowledge.replica import Cursor, Update
 from ddl_ros.knowledge.tombstones import hold_place
 from ddl_ros.knowledge.validation import validate
@@ -30,7 +38,8 @@ from ddl_ros.learning.history import History
 from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.methods.method import METHODS, Method
 from ddl_ros.learning.reputation.ledger import Verdict
-from ddl_ros.policy.extraction import pairs_of, remarks_on
+from ddl_ros.policy.network.legs import Atlas
+from ddl_ros.policy.network.places import NEARBY, Place, places_of
 from ddl_ros.policy.pairs import Pairs
 from ddl_ros.policy.policy import Policy
 from ddl_ros.policy.route_alignment import Routes
@@ -78,6 +87,7 @@ class Knowledge:
         self.history = self.state.history
         self._context = Context(settings, self.history, self.state.parts)
         self._feed = Feed(len(self.history.demonstrations))
+        self._places: list[Place] | None = None
 
     @property
     def pairs(self) -> Pairs:
@@ -107,12 +117,28 @@ class Knowledge:
         """Where a replica stands once it has caught up."""
         return self._feed.cursor(self.pair_count)
 
+    @property
+    def places(self) -> list[Place]:
+        """There are none unless the robot follows paths."""
+        if self._places is None:
+            self._places = (
+                places_of(self.history.demonstrations, self.pairs) if self.settings.follows_paths else []
+            )
+        return self._places
+
+    def place_near(self, progress: float) -> str:
+        """The name of a named place at about that progress, or nothing."""
+        gaps = {place.name: abs(place.progress - progress) for place in self.places if place.is_named}
+        return min((name for name, gap in gaps.items() if gap < NEARBY), key=gaps.__getitem__, default="")
+
     def policy(self) -> Policy:
         return Policy(self.settings, self.history.demonstrations, self.pairs, self.adjustments)
 
     def check(self, entry: Entry) -> None:
         """Refuse an entry that must not enter the record."""
         validate(entry, self.history, self.settings)
+        if isinstance(entry, Amendment):
+            validate_amendment(entry, self.history, self.pairs, self.places)
 
     def apply(self, entry: Entry) -> Receipt:
         """Apply an entry that `check` has passed. A repeated delivery gets its first receipt again."""
@@ -125,7 +151,9 @@ class Knowledge:
         elif isinstance(entry, Critique):
             receipt = self._add_critique(entry)
         elif isinstance(entry, SetAside):
-            receipt = self._set_aside(entry)
+            receipt, self._places = self._set_aside(entry), None
+        elif isinstance(entry, Amendment):
+            receipt = self._amend(entry)
         elif isinstance(entry, Erased):
             receipt = Receipt(entry.id, "erased", hold_place(entry, self.history, self.state.parts))
             if entry.driven is not None:
@@ -152,6 +180,16 @@ class Knowledge:
             "demonstrations": len(in_use),
             "runs": len(history.runs),
             "critiques": sum(critique.teacher != FORGOTTEN for critique in history.critiques),
+            "places": [
+                {
+                    "name": place.name,
+                    "named": place.is_named,
+                    "arrivals": len(place.arrivals),
+                    "demonstration": history.demonstrations[place.ends[0].source].id,
+                    "at_its_end": place.ends[0].is_last,
+                }
+                for place in self.places
+            ],
             "set_aside": [key for key, aside in history.aside.items() if aside],
             "teachers": [
                 {
@@ -174,9 +212,8 @@ class Knowledge:
         history, state = self.history, self.state
         self._enrol(demo.teacher)
         weights = state.method.weights(self._context)
-        source, pairs = pairs_of(
-            demo, self.pair_count, state.routes, self.settings, self._taken_over_at(demo)
-        )
+        known = Atlas(history.demonstrations, self.pairs)
+        source, pairs = pairs_of(demo, known, state.routes, self.settings, self._expected(demo))
         state.parts.append(pairs)
         history.demonstrations.append(
             dataclasses.replace(source, aside=history.is_aside("teacher", demo.teacher))
@@ -186,13 +223,30 @@ class Knowledge:
         if state.method.weights(self._context) != weights:
             self._refresh(np.arange(self.pair_count))
         text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
-        remarks = remarks_on(demo, source)
+        self._places = None
+        remarks = (*remarks_on(demo, source), *remarks_on_names(number - 1, source, self.places))
         return Receipt(demo.id, "; ".join([text, *remarks]), number, pairs=len(demo), remarks=remarks)
 
-    def _taken_over_at(self, demo: Demonstration) -> float | None:
-        """The progress at which the run ended that a demonstration corrects."""
+    def _expected(self, demo: Demonstration) -> list[tuple[int, int]]:
+        """Its rows that should be at a known pair's place: by their name, or as the spot of a takeover."""
+        named = {place.name: place.ends[0].pair for place in self.places}
+        ends = ((0, demo.from_place), (len(demo) - 1, demo.to_place))
+        expected = [(row, named[name]) for row, name in ends if name in named]
         run = self.history.run(demo.corrects)
-        return float(self.pairs.progress[run.pairs[-1]]) if run else None
+        return (
+            [*expected, (0, int(run.pairs[-1]))]
+            if run and self.pairs.poses[run.pairs[-1]].any()
+            else expected
+        )
+
+    def _amend(self, entry: Amendment) -> Receipt:
+        changed = amended_sources(entry, self.history, self.places)
+        for position, source in changed.items():
+            self.history.demonstrations[position] = source
+            self._feed.note_source(position)
+        self._places = None
+        self._refresh(np.arange(self.pair_count))
+        return Receipt(entry.id, amendment_in_words(entry, self.history))
 
     def _add_run(self, run: Run) -> Receipt:
         history = self.history

@@ -70,6 +70,8 @@ class Replica:
             self._parts = [Pairs.joined(self._parts or [Pairs.none(self.settings.perception.sectors)])]
             sources, [pairs] = list(self._sources.values()), self._parts
             self._policy = Policy(self.settings, sources, pairs, self._adjustments[: len(pairs)])
+            if self.settings.follows_paths:
+                _ = self._policy.network  # now, rather than while a run waits
         return self._policy
 
     def _pair_count(self) -> int:

@@ -25,6 +25,7 @@ COMMANDS_ONLY = 3.0  # the `Step.roughness` of commands, where there is no odome
 ADRIFT = 0.4  # the mismatch with the key scan before at which the two cannot have been placed rightly
 STANDING = 0.1  # m
 SMEAR = 2.0  # by which that rises for each radian that the teacher turns in a sweep
+TELLING = 30  # returns; a scan with fewer proves nothing against the wheels
 FITS = 0.6  # share of a scan on the map below which it gets another try,
 SEARCH = (0.2, 0.2)  # with so many m and rad of doubt
 UNEXPLAINED = (0.35, 0.5)  # m and rad that the robot may then have moved beyond what its wheels say
@@ -123,6 +124,8 @@ def _placed(
     """None if the scan does not fit where the wheels can have taken it. They went `unseen` m in a gap."""
     points = points_of(view)
     estimate, on_the_map = matched(guess, points, local, 4)
+    if len(points) < TELLING and unseen < LONGEST_UNSEEN:
+        return estimate
     if unseen or on_the_map.sum() < FITS * len(points):
         other, also = searched(guess.placed(guess.pose, *SEARCH), points, local)
         if unseen or also.sum() > on_the_map.sum() + (1 - FITS) * len(points) / 2:

@@ -82,10 +82,6 @@ class Perception:
                 f"to drive with less, set perception.horizon to {lidar.reach:.3g}"
             )
 
-    def seen(self, ranges: Array) -> Array:
-        """For each entry of a vector that comes from the scan, 1 unless its sector is wholly blind."""
-        return (~np.isnan(ranges.take(self._sectors, -1))).astype(np.float32)
-
     def vectors(self, ranges: Array, progress: Array | float, goal_bearings: Array | float) -> Array:
         """One vector for each row of sector ranges."""
         goal_weight = self.settings.goal_weight

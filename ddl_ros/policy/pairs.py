@@ -47,10 +47,21 @@ class Source:
     response: tuple[float, float, float, bool] | None = None
     """The `Response` that the base showed in it."""
     environment: str = "real"
+    opens_a_stretch: bool = False
+    """Whether it was the first to go somewhere."""
+    from_place: str = ""
+    to_place: str = ""
+    one_way: bool = False
+    kept: tuple[int, int] | None = None
+    """Its first scan that is used and the one after the last, if it has been trimmed."""
 
     @property
     def rows(self) -> slice:
         return slice(self.first, self.first + self.count)
+
+    @property
+    def kept_rows(self) -> slice:
+        return slice(self.first + self.kept[0], self.first + self.kept[1]) if self.kept else self.rows
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,7 @@ class Pairs:
     contours: Array
     commands: Array
     progress: Array
-    """Metres along the route; never falls within a demonstration."""
+    """Metres along the axis on which all stretches lie."""
     goal_bearings: Array
     speeds: Array
     """Metres of route a second that the pair stands for. One with 0 never drives."""
@@ -70,6 +81,8 @@ class Pairs:
     waypoints: Array
     legs: Array
     """As in `TaughtPath`."""
+    anchors: Array
+    """Rows of (x, y, yaw): where the stretch's point at that progress lies in that frame, facing onward."""
 
     def __len__(self) -> int:
         return len(self.progress)
@@ -99,6 +112,7 @@ class Pairs:
             keys=np.zeros(0, bool),
             waypoints=np.zeros(0, np.complex64),
             legs=np.zeros(0, np.int32),
+            anchors=np.zeros((0, 3), single),
         )
 
     @staticmethod

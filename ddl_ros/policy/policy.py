@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
+import functools
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit
@@ -15,17 +15,13 @@ from ddl_ros.data.settings import Settings
 from ddl_ros.errors import Refusal
 from ddl_ros.localisation.mounting import Misalignment
 from ddl_ros.perception.features import Perception
-from ddl_ros.policy.legs import Atlas, Leg
 from ddl_ros.policy.nearest_neighbour import Index
+from ddl_ros.policy.network.network import Network
 from ddl_ros.policy.pairs import CONFIDENCE, Pairs, Source
 from ddl_ros.robot.kinematics import Limits
 from ddl_ros.robot.response import Response
 
 SURVEY = 20_000  # most pairs that are compared when the robot does not know where it is
-SAME_GOAL = 0.5  # m of progress between two ends that are one goal
-DISCREDITED = -0.5  # the mean confidence below which a correction no longer overrides what it corrected
-TRIED = 4  # routes' starts, or other demonstrations to go on by, that are worth matching a scan with
-UNSEEN = 0.1  # the distance that it counts as, to compare only half of two views
 LATE_START = 0.1  # as a distance; runs tend to start where demonstrations did
 
 
@@ -56,24 +52,30 @@ class Policy:
         self._routes = np.array([source.route for source in sources])
         self._spans = _spans(in_use, pairs, 1 + self._routes.max())
         self._ends = np.zeros(len(self._spans))
-        lasts = [source.rows.stop - 1 for source in in_use]
+        lasts = [source.kept_rows.stop - 1 for source in in_use]
         np.maximum.at(self._ends, [source.route for source in in_use], pairs.progress[lasts])
 
         # A look-up that finds "stand still" would never leave it.
-        aside = np.array([source.aside for source in sources])
-        self.ids = ids = np.flatnonzero((pairs.speeds > 0) & ~aside[self.source_of])
+        used = np.zeros(len(pairs), bool)
+        for source in in_use:
+            used[source.kept_rows] = True
+        self.ids = ids = np.flatnonzero((pairs.speeds > 0) & used)
         """The pair in each row of the index."""
         self.index = Index(pairs.progress[ids], self._vectors_of, self.perception.size)
         self._bounds = np.searchsorted(ids, [*(source.first for source in sources), len(pairs)]).tolist()
-        self.limits = Limits.of(pairs.commands[~aside[self.source_of]], settings.robot)
-        self.atlas = Atlas(self.sources, pairs)
+        self.limits = Limits.of(pairs.commands[used], settings.robot)
+        self.mean_speed = float(pairs.speeds[ids].mean())
         self._in_use = [number for number, source in enumerate(sources) if not source.aside]
-        self._corrections = [number for number in self._in_use[::-1] if sources[number].corrects]
         self.revision = 0
         """Counts the changes to the adjustments."""
 
         self.adjustments = np.zeros((len(pairs), 3), np.float32)
         self.adjust(np.arange(len(pairs)), adjustments)
+
+    @functools.cached_property
+    def network(self) -> Network:
+        """Only where the robot follows paths. It takes a while to make."""
+        return Network(self.sources, self.pairs, self.ids, self.perception.horizon)
 
     @property
     def has_several_routes(self) -> bool:
@@ -105,82 +107,6 @@ class Policy:
         """The lidar's, as the latest demonstrations in this kind of world showed it."""
         found = [source.misalignment for source in self._taught_in(environment)[-5:]]
         return Misalignment(*next(filter(any, reversed(found)), ()))
-
-    def starts(self, ranges: Array) -> list[int]:
-        """The pairs that drive best from the starts of the routes, for those that look most like this."""
-        vectors = [
-            self.perception.vectors(ranges, self._spans[route, 0], 0)
-            for route in np.unique(self._routes[self._in_use])
-        ]
-        rows = [self.index.nearest(vector) for vector in vectors]
-        order = np.argsort(np.linalg.norm(self.index.vectors(np.array(rows)) - vectors, axis=1))
-        best = self.ids[rows][order[:TRIED]].tolist()
-        return [
-            int(self.atlas.legs(self.source_of[pair])[0].pairs[0]) if self._is_at_start(pair) else pair
-            for pair in best
-        ]
-
-    def lookalikes(self, ranges: Array, count: int, beyond: float) -> list[tuple[int, float]]:
-        """Pairs of so many places that look like this from some heading, each with that heading."""
-        size, sectors, rows = (
-            self.perception.size,
-            len(ranges),
-            np.arange(0, len(self.ids), 1 + len(self.ids) // SURVEY),
-        )
-        rows = rows[self.pairs.progress[self.ids[rows]] > beyond]
-        turned = np.array([np.roll(ranges, turn) for turn in range(sectors)])
-        queries, seen = self.perception.vectors(turned, 0, 0)[:, :size], self.perception.seen(turned)
-        taught = self.index.vectors(rows)[:, :size]
-        squares = (
-            np.square(taught) @ seen.T - 2 * taught @ (seen * queries).T + (seen * queries**2).sum(axis=1)
-        )
-        squares = (squares + UNSEEN**2 * (1 - seen.mean(axis=1))) / seen.mean(axis=1).clip(min=0.1)
-        order = (squares.min(axis=1) + self.index.penalties[rows]).argsort()
-        firsts = np.sort(np.unique(self.pairs.progress[self.ids[rows[order]]].round(), return_index=True)[1])
-        return [
-            (int(self.ids[rows[at]]), math.tau * int(squares[at].argmin()) / sectors)
-            for at in order[firsts[:count]]
-        ]
-
-    def corrections_at(self, progress: float, after: int) -> Iterator[Leg]:
-        """The legs at this place of corrections that are newer than a demonstration, the newest first."""
-        for number in itertools.takewhile(lambda number: number > after, self._corrections):
-            rows = self.sources[number].rows
-            first, last = self.pairs.progress[rows][[0, -1]].tolist()
-            if (
-                first - SAME_GOAL < progress < last - 2 * SAME_GOAL
-                and self.adjustments[rows, CONFIDENCE].mean() > DISCREDITED
-            ):
-                yield from [
-                    leg for leg in self.atlas.legs(number) if leg.progress[-1] > progress and not leg.backward
-                ][:1]
-
-    def is_goal(self, leg: Leg) -> bool:
-        """Whether a leg ends where its route's demonstrations typically did, or beyond."""
-        is_whole = self.sources[leg.source].ends_at_goal and not self.atlas.following(leg)
-        return is_whole and leg.progress[-1] > self.span(leg.pairs[-1])[1] - SAME_GOAL
-
-    def going_on(self, leg: Leg, progress: float, metres: float) -> list[int]:
-        """The most trusted pairs at this place whose demonstrations go so much further than a leg."""
-        pairs = []
-        for number in self._in_use:
-            first, end = self._bounds[number : number + 2]
-            along = self.pairs.progress[self.ids[first:end]]
-            if (
-                number != leg.source
-                and along[0] < progress + metres
-                and along[-1] > leg.progress[-1] + metres / 2
-            ):
-                pairs.append(int(self.ids[first + along.searchsorted(progress)]))
-        return sorted(
-            pairs, key=lambda pair: (self.sources[self.source_of[pair]].corrects, self.penalty_of(pair))
-        )[:TRIED]
-
-    def _is_at_start(self, pair: int) -> bool:
-        return bool(
-            self.pairs.progress[pair] - self.pairs.progress[self.sources[self.source_of[pair]].first]
-            < SAME_GOAL
-        )
 
     def _taught_in(self, environment: str) -> list[Source]:
         return [
@@ -234,6 +160,6 @@ def _spans(sources: Sequence[Source], pairs: Pairs, count: int) -> Array:
     spans = np.zeros((count, 2))
     for route, members in routes.items():
         whole = [source for source in members if source.ends_at_goal]
-        firsts, lasts = np.array([pairs.progress[source.rows][[0, -1]] for source in whole or members]).T
+        firsts, lasts = np.array([pairs.progress[source.kept_rows][[0, -1]] for source in whole or members]).T
         spans[route] = statistics.median_low(firsts), statistics.median_high(lasts) if whole else np.inf
     return spans

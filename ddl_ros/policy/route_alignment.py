@@ -52,6 +52,12 @@ class Routes:
         self.end = max(self.end, float(progress[-1]))
         return index, progress
 
+    def opened(self) -> float:
+        """The progress at the start of a new stretch. Its maker moves `end` on."""
+        self.end += ROUTE_GAP
+        self.known.append(Route(self.end, SPACING, np.zeros((0, 0))))
+        return self.end
+
     def route_at(self, progress: float) -> int:
         return max(sum(route.start - ROUTE_GAP / 2 <= progress for route in self.known) - 1, 0)
 

@@ -23,7 +23,7 @@ LARGE = 2**20  # bytes
 
 _HOMES = {
     "perception.view": "Coverage",
-    "data.entries": "Demonstration Run Critique Enrolment SetAside Erased",
+    "data.entries": "Demonstration Run Critique Enrolment SetAside Amendment Erased",
     "knowledge.replica": "Cursor Update",
     "knowledge.knowledge": "Receipt State",
     "policy.pairs": "Pairs Source",

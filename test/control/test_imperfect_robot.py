@@ -258,7 +258,11 @@ def test_the_robot_crosses_a_hall_in_which_its_lidar_sees_nothing(tmp_path):
     scenario = load_scenario(tmp_path / "hall.yaml", {"robot": {"model": "turtlebot3_burger"}})
     attempt, doubts = shown(scenario), []
 
-    trial = run(scenario, learned(scenario, attempt), lambda _, loop: doubts.append(loop.controller.doubt))
+    trial = run(
+        scenario,
+        learned(scenario, attempt),
+        lambda _, loop: doubts.append(loop.controller.fix.estimate.doubt if loop.controller.fix else 0),
+    )
 
     assert (np.nanmin(trial.run.views, axis=1) > 3.5).sum() > 50
     assert trial.sight.clean and miss(trial, attempt) < 0.1

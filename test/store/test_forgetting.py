@@ -41,7 +41,7 @@ def test_no_trace_of_the_teacher_is_left_in_any_byte(path):
         file.append(SetAside(subject="demonstration", name=demo.id))
     scan = demo.views[5, 100:132].tobytes()
     traces = [b"zelda", b"Zelda", b"secret remark", b"first_bag", demo.id.encode(), scan]
-    assert all(trace in all_bytes(path.parent) for trace in traces)
+    assert [trace for trace in traces if trace not in all_bytes(path.parent)] == []
     assert forget(" ZELDA") == 0
     assert [trace for trace in traces if trace in all_bytes(path.parent)] == []
     summary = knowledge_in(path).summary()

@@ -23,7 +23,7 @@ from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.clock import seconds, wall_timer
 from ddl_ros.ros.spin import run_node
-from ddl_ros.runtime.processes import gazebo_command as programs
+from ddl_ros.runtime.processes import gazebo_command
 from ddl_ros.runtime.processes.child_process import end_child, has_display, start_child
 from ddl_ros.sim.gazebo_sdf import world_of
 from ddl_ros.sim.world.dynamics import RELEASE
@@ -60,11 +60,11 @@ class GazeboNode(SimulatedBase):
         self._folder = tempfile.TemporaryDirectory(prefix="ddl_ros_")
         world = Path(self._folder.name, "world.sdf")
         world.write_text(world_of(self._scenario, settings.gazebo.pace))
-        programs.require_gazebo()
-        bridge = programs.bridge_command(settings.gazebo.bridge, self.get_namespace())
-        self._server = start_child(programs.server_command(world, settings.simulator.seed))
+        gazebo_command.require_gazebo()
+        bridge = gazebo_command.bridge_command(settings.gazebo.bridge, self.get_namespace())
+        self._server = start_child(gazebo_command.server_command(world, settings.simulator.seed))
         self._bridge = start_child(bridge)
-        self._window = start_child(programs.WINDOW) if settings.gazebo.gui and has_display() else None
+        self._window = start_child(gazebo_command.WINDOW) if settings.gazebo.gui and has_display() else None
         if settings.gazebo.gui and not self._window:
             self.get_logger().warning("There is no display, so Gazebo runs without its window.")
 
@@ -82,7 +82,7 @@ class GazeboNode(SimulatedBase):
         if self._unheard and time.monotonic() > self._deadline:
             raise Refusal(
                 f"nothing came from Gazebo on {', '.join(sorted(self._unheard))} in {FIRST_SCAN:g} s. "
-                f"The bridge must have been built for this Gazebo: {programs.installation()}"
+                f"The bridge must have been built for this Gazebo: {gazebo_command.installation()}"
             )
 
     def _drive(self, command: Twist2D) -> None:
@@ -139,7 +139,7 @@ class GazeboNode(SimulatedBase):
         if max(abs(twist.linear.x), abs(twist.angular.z)) > AT_REST:
             self._drive(self._command)
         elif not self._unheard and (not self._placing or self._placing.poll() is not None):
-            command = programs.placing_command(self._simulator.pose)
+            command = gazebo_command.placing_command(self._simulator.pose)
             self._placing = start_child(command, stdout=subprocess.DEVNULL)
 
     def _arrive(self, now: float) -> None:

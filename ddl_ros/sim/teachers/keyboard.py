@@ -18,7 +18,7 @@ FUMBLE = (0.25, 0.5)  # m driven on past a corner before backing up
 CORNER = 0.4  # rad
 
 
-class Keyboard:
+class ScriptedKeys:
     """With `stops_to_turn`, the keys for driving and turning at once are never used."""
 
     def __init__(

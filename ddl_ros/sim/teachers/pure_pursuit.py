@@ -15,7 +15,7 @@ from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.model import Robot
 from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.sim.teacher_spec import Teacher
-from ddl_ros.sim.teachers.keyboard import Keyboard
+from ddl_ros.sim.teachers.keyboard import ScriptedKeys
 from ddl_ros.sim.world.furniture import Circle
 from ddl_ros.sim.world.polyline import Polyline
 from ddl_ros.sim.world.ray_casting import Walls
@@ -49,7 +49,7 @@ class PursuitTeacher:
         faults, stops = teacher.faults, teacher.controls == "stop_and_turn"
         self._keyboard = None
         if teacher.controls != "stick":
-            self._keyboard = Keyboard(stops, faults.pauses, faults.overshoots, robot.max_turn, rng)
+            self._keyboard = ScriptedKeys(stops, faults.pauses, faults.overshoots, robot.max_turn, rng)
         self._sent: deque[tuple[float, Twist2D]] = deque()
         self._faults, self._robot, self._rng = teacher.faults, robot, rng
         self._radius = Footprint(robot).radius

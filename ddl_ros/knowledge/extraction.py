@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from ddl_ros.arrays import Array
 from ddl_ros.data.dead_reckoning import goal_bearings
 from ddl_ros.data.entries import Demonstration
 from ddl_ros.data.settings import Settings
@@ -14,9 +16,11 @@ from ddl_ros.localisation.scan_odometry import traced
 from ddl_ros.perception.features import sector_ranges
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.self_filter import fixed_returns, own_ranges, without_own_parts
+from ddl_ros.policy.network.joining import join
+from ddl_ros.policy.network.legs import Atlas
+from ddl_ros.policy.network.taught_path import path_of
 from ddl_ros.policy.pairs import Pairs, Source, scenery
 from ddl_ros.policy.route_alignment import Routes
-from ddl_ros.policy.taught_path import path_of
 from ddl_ros.robot.kinematics import Twist2D, rates, travelled
 from ddl_ros.robot.response import Response, response_in, run_out
 from ddl_ros.robot.se2 import Pose2D
@@ -26,9 +30,9 @@ ONE_CARRY = 5.0  # s within which several breaks are told as one
 
 
 def pairs_of(
-    demo: Demonstration, first: int, routes: Routes, settings: Settings, begins_at: float | None = None
+    demo: Demonstration, known: Atlas, routes: Routes, settings: Settings, expected: Sequence[tuple[int, int]]
 ) -> tuple[Source, Pairs]:
-    """The paper's rule 1: each scan gives a pair. `begins_at` is the first one's progress, if known."""
+    """The paper's rule 1: each scan gives a pair. `expected` is as for `join`."""
     assert demo.views is not None
     footprint, motion, measured = Footprint(settings.robot), demo.motion, demo.motion is not demo.commands
     misalignment = (
@@ -69,11 +73,13 @@ def pairs_of(
             path.along,
         )
 
-    route, pairs.progress[:] = _placed(pairs, along, routes, settings, begins_at)
+    route, pairs.progress[:] = 0, along
+    if settings.perception.progress_weight and not settings.follows_paths:
+        route, pairs.progress[:] = routes.place(scenery(pairs.ranges, settings), along)
     source = Source(
         id=demo.id,
         teacher=demo.teacher,
-        first=first,
+        first=len(known.pairs),
         count=len(demo),
         duration=float(demo.times[-1] - demo.times[0]),
         coverage=misalignment.coverage(demo.coverage),
@@ -86,7 +92,18 @@ def pairs_of(
         misalignment=(misalignment.bins, misalignment.mirrored),
         response=(response.delay, response.lag, response.scan_age, True) if response.measured else None,
         environment=demo.environment,
+        from_place=demo.from_place,
+        to_place=demo.to_place,
+        one_way=demo.one_way,
+        kept=demo.kept,
     )
+    if settings.follows_paths:
+        opens = join(source, pairs, views, known, routes, expected, settings.perception.horizon)
+        source = replace(
+            source,
+            opens_a_stretch=opens,
+            route=routes.route_at(float(np.sort(pairs.progress)[len(demo) // 2])),
+        )
     return source, pairs
 
 
@@ -109,14 +126,3 @@ def remarks_on(demo: Demonstration, source: Source) -> tuple[str, ...]:
 def _response_in(demo: Demonstration, settings: Settings) -> Response:
     assert demo.velocities is not None
     return response_in(demo.times, demo.commands, demo.velocities, settings.robot)
-
-
-def _placed(
-    pairs: Pairs, along: Array, routes: Routes, settings: Settings, begins_at: float | None
-) -> tuple[int, Array]:
-    """The route, and each pair's progress."""
-    if not settings.perception.progress_weight:
-        return 0, along
-    if begins_at is not None:
-        return routes.route_at(begins_at), begins_at + along
-    return routes.place(scenery(pairs.ranges, settings), along)

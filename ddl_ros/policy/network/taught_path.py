@@ -15,7 +15,14 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from ddl_ros.arrays import Array
 from ddl_ros.localisation.scan_odometry import Trace
-from ddl_ros.policy.smoothing import SPACING, distances_along, even_marks, smoothed, tangents_of, turning_of
+from ddl_ros.policy.network.smoothing import (
+    SPACING,
+    distances_along,
+    even_marks,
+    smoothed,
+    tangents_of,
+    turning_of,
+)
 from ddl_ros.robot.kinematics import rates
 from ddl_ros.robot.se2 import Pose2D
 
