@@ -160,16 +160,16 @@
     ## How far before trouble its causes are looked for. (0 to 20 m)
     # credit.lead: 1.5
 
-    ## Critiques also reach pairs within this distance of those used. (0 to 5)
+    ## Praise and blame also reach pairs this near those used; 0 keeps all critiques to their place. (0 to 5)
     # credit.spread: 0.25
 
-    ## The factor by which advice changes speed. (1 to 3)
+    ## About the factor by which one 'slower' or 'faster' moves its author's wish. (1 to 3)
     # credit.pace_step: 1.4
 
     ## How far 'left' or 'right' moves the path. (0 to 1 m)
     # credit.shift_step: 0.08
 
-    ## The clearance that 'room' aims for. (0 to 2 m)
+    ## The clearance that 'room' aims for, and that no advice gives up. (0 to 2 m)
     # credit.room: 0.2
 
     ## A clearance below this is a near miss. (0 to 2 m)

@@ -31,9 +31,14 @@ def afternoon(path):
         file.append(Enrolment(teacher="cat"))
         run = run_on(file, 1)
         file.append(Critique(teacher="zelda", run=run.id, score=1, comment="my secret remark"))
-        file.append(Critique(teacher="ben", run=run.id, score=-1, start=6, end=14, advice="faster"))
-        file.append(Critique(teacher="cat", run=run.id, score=-1, start=6, end=14, advice="slower"))
-        run_on(file, 1, 0.5), run_on(file, 1, 0.5), run_on(file, 1, 2)
+        file.append(Critique(teacher="ben", run=run.id, score=-1, start=6, end=14, advice="slower"))
+        file.append(Critique(teacher="cat", run=run.id, score=-1, start=6, end=14, advice="faster"))
+        braking = np.isin(np.arange(len(run)), [75, 95, 115, 135])
+        (
+            run_on(file, 1, 2, interventions=braking),
+            run_on(file, 1, 2, interventions=braking),
+            run_on(file, 1, 0.5),
+        )
         run = run_on(file, 2)
         file.append(
             Critique(teacher="ben", run=run.id, score=-1, advice="faster", comment="Zelda's is worse")

@@ -16,6 +16,7 @@ from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.localisation.estimate import Step
 from ddl_ros.perception.obstacles import Obstacles
 from ddl_ros.perception.view import DIRECTIONS, Coverage
+from ddl_ros.policy.pairs import PACE
 from ddl_ros.robot.kinematics import STOP, Twist2D
 from ddl_ros.robot.response import Response
 from ddl_ros.robot.se2 import Pose2D
@@ -102,3 +103,23 @@ def reported(pairs, **fields):
         "ending": "goal",
     }
     return Run(pairs=pairs, **{**uneventful, **fields})
+
+
+def speeds_of(knowledge):
+    """The speed at which each pair is to be followed."""
+    return knowledge.pairs.speeds * np.exp(knowledge.adjustments[:, PACE])
+
+
+def planned_run(knowledge, contact=False, **fields):
+    """The report of a run that followed the first demonstration just as advised, with a contact halfway."""
+    pairs = np.arange(knowledge.history.demonstrations[0].count)
+    speeds, progress = speeds_of(knowledge)[pairs], knowledge.pairs.progress[pairs]
+    times = np.cumsum(np.diff(progress, prepend=progress[0]) / speeds)
+    followed = {
+        "times": times,
+        "duration": times[-1],
+        "commands": np.outer(speeds, [1, 0, 0]),
+        "advised": knowledge.adjustments[pairs, PACE:],
+        "contacts": contact & (pairs == len(pairs) // 2),
+    }
+    return reported(pairs, **{**followed, **fields})

@@ -6,6 +6,7 @@ goal: [1.2, 9.5]
 teachers:
   - name: bold
     speed: 1.1
+    tight_wish: 0.45
     lookahead: 1.85
     critic: honest
     faults: {delay: 0.25, noise: 0.1, wander: 0.05}
@@ -13,12 +14,15 @@ teachers:
             [4.3, 9.2], [3.2, 9.5]]
   - name: calm
     speed: 0.35
+    wish: 0.7
+    tight_wish: 0.3
     lookahead: 0.45
     critic: honest
     route: [[6, 1.3], [10, 2.45], [15.05, 2.45], [15.4, 2.8], [15.4, 6.8], [13.8, 8.4], [7, 8.07], [4.8, 8.07],
             [4.42, 8.45], [4.35, 9.1], [3.2, 9.5]]
   - name: clumsy
     speed: 0.7
+    tight_wish: 0.5
     lookahead: 1.1
     critic: honest
     faults: {delay: 0.45, noise: 0.35, hold: 0.4, turn_step: 0.4, wander: 0.12, missed: 0.3, mistaken: 0.3}

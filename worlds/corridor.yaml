@@ -12,11 +12,14 @@ passers_by:
 teachers:
   - name: bold
     speed: 0.22
+    tight_wish: 0.15
     lookahead: 0.6
     critic: honest
     route: [[3, 1.15], [23.5, 1.15]]
   - name: calm
     speed: 0.14
+    wish: 0.2
+    tight_wish: 0.1
     lookahead: 0.4
     critic: honest
     route: [[3, 0.75], [23.5, 0.75]]

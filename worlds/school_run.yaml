@@ -6,6 +6,7 @@ goal: [1.8, 11.8]
 teachers:
   - name: bold
     speed: 1.2
+    tight_wish: 0.45
     lookahead: 1.48
     critic: honest
     faults: {delay: 0.25, noise: 0.1, wander: 0.05}
@@ -13,6 +14,8 @@ teachers:
             [11.0, 12.1], [9.8, 10.9], [9.2, 10.9], [8.0, 12.1], [7.2, 12.1], [5.5, 11.7]]
   - name: calm
     speed: 0.35
+    wish: 0.75
+    tight_wish: 0.3
     lookahead: 0.45
     critic: honest
     route: [[4, 2.3], [7.5, 1.1], [11, 2.2], [15.9, 2.8], [17.3, 5], [17.3, 10.2], [15.7, 11.9], [12.5, 12.07],

@@ -6,6 +6,7 @@ goal: [21.0, 38.5]
 teachers:
   - name: bold
     speed: 1.2
+    tight_wish: 0.45
     lookahead: 1.85
     critic: honest
     faults: {delay: 0.25, noise: 0.1, wander: 0.05}
@@ -13,6 +14,8 @@ teachers:
             [18.25, 28.0], [19.4, 30.5], [19.93, 31.3], [20.1, 34]]
   - name: calm
     speed: 0.35
+    wish: 0.75
+    tight_wish: 0.3
     lookahead: 0.45
     critic: honest
     route: [[32.2, 24.6], [30.8, 24.1], [29.8, 22.4], [28.6, 22.38], [24, 24.1], [21.8, 25.25], [18.9, 26.1],

@@ -74,11 +74,18 @@ class CreditSettings(Declared):
     )
     lead: float = setting(1.5, "How far before trouble its causes are looked for.", unit="m", low=0, high=20)
     spread: float = setting(
-        0.25, "Critiques also reach pairs within this distance of those used.", low=0, high=5
+        0.25,
+        "Praise and blame also reach pairs this near those used; 0 keeps all critiques to their place.",
+        low=0,
+        high=5,
     )
-    pace_step: float = setting(1.4, "The factor by which advice changes speed.", low=1, high=3)
+    pace_step: float = setting(
+        1.4, "About the factor by which one 'slower' or 'faster' moves its author's wish.", low=1, high=3
+    )
     shift_step: float = setting(0.08, "How far 'left' or 'right' moves the path.", unit="m", low=0, high=1)
-    room: float = setting(0.2, "The clearance that 'room' aims for.", unit="m", low=0, high=2)
+    room: float = setting(
+        0.2, "The clearance that 'room' aims for, and that no advice gives up.", unit="m", low=0, high=2
+    )
     near_miss: float = setting(0.1, "A clearance below this is a near miss.", unit="m", low=0, high=2)
 
 

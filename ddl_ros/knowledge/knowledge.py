@@ -38,6 +38,7 @@ from ddl_ros.learning.history import History
 from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.methods.method import METHODS, Method
 from ddl_ros.learning.reputation.ledger import Verdict
+from ddl_ros.learning.wishes.overview import Overview, overview_of
 from ddl_ros.policy.network.legs import Atlas
 from ddl_ros.policy.network.places import NEARBY, Place, places_of
 from ddl_ros.policy.pairs import Pairs
@@ -77,6 +78,8 @@ class State:
     routes: Routes = field(default_factory=Routes)
     receipts: dict[str, Receipt] = field(default_factory=dict)
     adjustments: Array = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    stale: bool = False
+    """Demonstrations came or went since the adjustments were worked out."""
 
 
 class Knowledge:
@@ -100,8 +103,7 @@ class Knowledge:
     @property
     def adjustments(self) -> Array:
         """Confidence, pace and shift of each pair, shape (n, 3)."""
-        if missing := self.pair_count - len(self.state.adjustments):
-            self.state.adjustments = np.pad(self.state.adjustments, ((0, missing), (0, 0)))
+        self.settle()
         return self.state.adjustments
 
     @property
@@ -115,6 +117,7 @@ class Knowledge:
     @property
     def cursor(self) -> Cursor:
         """Where a replica stands once it has caught up."""
+        self.settle()
         return self._feed.cursor(self.pair_count)
 
     @property
@@ -131,8 +134,21 @@ class Knowledge:
         gaps = {place.name: abs(place.progress - progress) for place in self.places if place.is_named}
         return min((name for name, gap in gaps.items() if gap < NEARBY), key=gaps.__getitem__, default="")
 
+    def settle(self) -> None:
+        """Work out what was put off. A demonstration bears on every pair, and many may come in a row."""
+        state = self.state
+        if state.stale:
+            missing = self.pair_count - len(state.adjustments)
+            state.stale, state.adjustments = False, np.pad(state.adjustments, ((0, missing), (0, 0)))
+            self._refresh(np.arange(self.pair_count))
+
     def policy(self) -> Policy:
         return Policy(self.settings, self.history.demonstrations, self.pairs, self.adjustments)
+
+    def overview(self) -> Overview | None:
+        """Each teacher's wish and the result along the route. The paper's method has none."""
+        compromise = self.state.method.compromise(self._context)
+        return overview_of(compromise, self._context) if compromise else None
 
     def check(self, entry: Entry) -> None:
         """Refuse an entry that must not enter the record."""
@@ -157,7 +173,7 @@ class Knowledge:
         elif isinstance(entry, Erased):
             receipt = Receipt(entry.id, "erased", hold_place(entry, self.history, self.state.parts))
             if entry.driven is not None:
-                self._feed.note_source(receipt.number - 1)
+                self._note_source(receipt.number)
         else:
             assert isinstance(entry, Enrolment)
             self._enrol(entry.teacher)
@@ -204,6 +220,11 @@ class Knowledge:
             ],
         }
 
+    def _note_source(self, number: int) -> None:
+        self.state.stale = True
+        self._context.note_demonstrations()
+        self._feed.note_source(number - 1)
+
     def _enrol(self, teacher: str) -> None:
         if teacher not in self.history.teachers:
             self.history.teachers.append(teacher)
@@ -211,7 +232,6 @@ class Knowledge:
     def _add_demonstration(self, demo: Demonstration) -> Receipt:
         history, state = self.history, self.state
         self._enrol(demo.teacher)
-        weights = state.method.weights(self._context)
         known = Atlas(history.demonstrations, self.pairs)
         source, pairs = pairs_of(demo, known, state.routes, self.settings, self._expected(demo))
         state.parts.append(pairs)
@@ -219,9 +239,7 @@ class Knowledge:
             dataclasses.replace(source, aside=history.is_aside("teacher", demo.teacher))
         )
         number = history.numbers[demo.id] = len(history.demonstrations)
-        self._feed.note_source(number - 1)
-        if state.method.weights(self._context) != weights:
-            self._refresh(np.arange(self.pair_count))
+        self._note_source(number)
         text = f"kept demonstration {number} by {demo.teacher}: {len(demo)} pairs, {source.duration:.1f} s"
         self._places = None
         remarks = (*remarks_on(demo, source), *remarks_on_names(number - 1, source, self.places))
@@ -243,15 +261,13 @@ class Knowledge:
         changed = amended_sources(entry, self.history, self.places)
         for position, source in changed.items():
             self.history.demonstrations[position] = source
-            self._feed.note_source(position)
+            self._note_source(position + 1)
         self._places = None
-        self._refresh(np.arange(self.pair_count))
         return Receipt(entry.id, amendment_in_words(entry, self.history))
 
     def _add_run(self, run: Run) -> Receipt:
         history = self.history
         history.runs.append(run)
-        history.pairs_at.append(self.pair_count)
         history.critiques_at.append(len(history.critiques))
         number = history.numbers[run.id] = len(history.runs)
         changed = (
@@ -283,18 +299,21 @@ class Knowledge:
         text = f"critique {number} by {teacher} is about run {run_number}"
         if not self._context.teaches(number, run_number):
             return Receipt(critique.id, f"{text}, but has nothing to teach there", number, run_number)
-        ids = self.state.method.apply_critique(self._context, number)
-        before = self.adjustments[ids]
+        self.settle()
+        middle = self.pairs.progress.item(run.pairs[(ticks.start + ticks.stop) // 2])
+        name = "" if is_whole(critique) else self.place_near(middle)
+        where = f"near {name}" if name else "on that route" if is_whole(critique) else "there"
+        ids, effect = self.state.method.apply_critique(self._context, number, where)
         changed = self._refresh(ids)
         if not is_whole(critique):
             text += f" from {run.times[ticks.start]:.1f} to {run.times[ticks.stop - 1]:.1f} s"
-        weight = self.state.method.weights(self._context)[teacher]
-        text += f", with weight {weight:.2f}: {_in_words(self.adjustments[ids] - before)}"
-        return Receipt(critique.id, text, number, run_number, changed)
+        return Receipt(critique.id, f"{text}: {effect}", number, run_number, changed)
 
     def _set_aside(self, entry: SetAside) -> Receipt:
-        history, key = self.history, self.history.key(entry)
+        history, key, before = self.history, self.history.key(entry), self.adjustments.copy()
         heard = [number for run in history.runs for number in history.critiques_of.get(run.id, ())]
+        if entry.subject == "critique":
+            heard = list({int(key.split()[1])}.intersection(heard))
         counted = list(map(history.counts, heard))
         history.aside[key] = not entry.restore
         history.revision += 1
@@ -302,31 +321,23 @@ class Knowledge:
             aside = history.is_aside("demonstration", number) or history.is_aside("teacher", source.teacher)
             if aside != source.aside:
                 history.demonstrations[number - 1] = dataclasses.replace(source, aside=aside)
-                self._feed.note_source(number - 1)
+                self._note_source(number)
         flipped = [
             number for number, did in zip(heard, counted, strict=True) if history.counts(number) != did
         ]
         run = history.runs[int(key.split()[1]) - 1] if entry.subject == "run" else None
         self.state.method.recompute(self._context, flipped, run)
-        changed = self._refresh(np.arange(self.pair_count))
+        self.state.stale = True
+        changed = int((self.adjustments != before).any(axis=1).sum())
         done = "restored" if entry.restore else "retracted" if entry.subject == "critique" else "set aside"
         return Receipt(entry.id, f"{key} is {done}; that changed {changed} pairs", pairs=changed)
 
     def _refresh(self, ids: Array) -> int:
         """Bring these pairs' adjustments up to date, number the changes, and count them."""
+        if not len(ids):
+            return 0
         new = self.state.method.adjustments(self._context, ids)
         differs = (new != self.adjustments.take(ids, axis=0)).any(axis=1)
         self.adjustments[ids] = new
         self._feed.note(ids[differs])
         return int(differs.sum())
-
-
-def _in_words(changes: Array) -> str:
-    words = [("less trusted", "more trusted"), ("slower", "faster"), ("further right", "further left")]
-    counts = [
-        f"{count} pairs {word}"
-        for column, both in zip(changes.T, words, strict=True)
-        for count, word in zip(((column < 0).sum(), (column > 0).sum()), both, strict=True)
-        if count
-    ]
-    return ", ".join(counts) or "no pair changed"

@@ -25,10 +25,8 @@ class History:
     """By ID."""
     critiques_of: dict[str, list[int]] = field(default_factory=dict)
     """The numbers of each run's critiques, by the run's ID, which may be of a run still under way."""
-    pairs_at: list[int] = field(default_factory=list)
-    """How many pairs there were when each run was reported."""
     critiques_at: list[int] = field(default_factory=list)
-    """How many critiques there were then."""
+    """How many critiques there were when each run was reported."""
     aside: dict[str, bool] = field(default_factory=dict)
     """What has been retracted or set aside, under `key`."""
     revision: int = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -80,8 +81,12 @@ def for_participant(row: Row, participant: str) -> Row | None:
 
 
 def participant_answer(text: str) -> str:
-    """What its author may read of the answer to a critique. The pairs that it changed tell their weight."""
-    return ""
+    """What its author may read of the answer to a critique: its effect, which names nobody.
+
+    The critique's number would tell how often others spoke, and a count of pairs the author's weight.
+    """
+    _, found, effect = text.partition(" is about run ")[2].partition(": ")
+    return effect if found and not re.match(r"\d+ pairs? |no pair ", effect) else ""
 
 
 def row_as_json(row: Row) -> str:

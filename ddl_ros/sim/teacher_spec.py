@@ -10,7 +10,18 @@ from ddl_ros.schema import Declared, SettingRefusal, setting
 from ddl_ros.sim.world.course import Point, place
 
 CONTROLS = ("stick", "keys", "stop_and_turn")
-CRITICS = ("honest", "partisan", "saboteur", "random", "flooder", "turncoat", "colluder", "silent")
+CRITICS = (
+    "honest",
+    "lay",
+    "drag",
+    "partisan",
+    "saboteur",
+    "random",
+    "flooder",
+    "turncoat",
+    "colluder",
+    "silent",
+)
 
 
 @dataclass(frozen=True)
@@ -55,8 +66,14 @@ class Teacher(Declared):
         None, "How many they give, if not as many as the scenario says.", low=1, high=100
     )
     critic: str | None = setting(None, "How they critique, if they do.", choices=CRITICS)
+    wish: float | None = setting(
+        None, "The speed that they like to see in the open, if not their own.", unit="m/s", low=0.02, high=20
+    )
+    tight_wish: float | None = setting(
+        None, "Likewise in tight places, if not as in the open.", unit="m/s", low=0.02, high=20
+    )
     caution: float | None = setting(
-        None, "Their weight on safety against time; by default, the slower the greater.", low=0, high=1
+        None, "How much room they want; by default, the slower the more.", low=0, high=1
     )
     faults: Faults = Faults()
 

@@ -33,6 +33,7 @@ def read_cache(database: sqlite3.Connection, settings: Settings) -> tuple[Knowle
 def write_cache(database: sqlite3.Connection, knowledge: Knowledge, sequence: int) -> None:
     """Save knowledge that has replayed the record up to `sequence`."""
     _ = knowledge.pairs  # joins them, so that no reader has to
+    knowledge.settle()
     data, maker = encode(knowledge.state), _maker(knowledge.settings)
     database.execute("DELETE FROM cache")
     rows = ((maker, sequence, sealed(data[at : at + PIECE])) for at in range(0, len(data), PIECE))

@@ -9,6 +9,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.knowledge import change_feed as feed
 from ddl_ros.knowledge.replica import Replica
 from ddl_ros.perception.view import Coverage
+from ddl_ros.policy.pairs import CONFIDENCE
 
 
 @pytest.fixture
@@ -22,12 +23,12 @@ def praise(knowledge, teacher="ana", **fields):
     return Critique(**{"teacher": teacher, "run": knowledge.history.runs[-1].id, "score": 1, **fields})
 
 
-def test_the_answer_says_which_run_a_critique_met_and_what_it_changed(knowledge):
+def test_the_answer_says_which_run_a_critique_is_about_and_what_it_changed(knowledge):
     receipt = tell(knowledge, praise(knowledge, " ANA", start=4, end=8))
 
     changed = np.count_nonzero(knowledge.adjustments[:, 0])
     assert receipt.text.startswith("critique 1 by ana is about run 1 from 4.0 to ")
-    assert receipt.text.endswith(f"with weight 1.00: {changed} pairs more trusted")
+    assert receipt.text.endswith("this way is trusted more")
     assert (receipt.run, receipt.pairs) == (1, changed)
 
 
@@ -35,10 +36,14 @@ def test_a_critique_during_a_run_takes_effect_when_the_run_is_reported(knowledge
     run, _ = drive(knowledge)
 
     waiting = tell(knowledge, Critique(teacher="ana", run=run.id, score=1, moment=5))
-    assert (waiting.pending, waiting.run, knowledge.adjustments.any()) == (True, 2, False)
+    assert (waiting.pending, waiting.run, knowledge.adjustments[:, CONFIDENCE].any()) == (True, 2, False)
 
     [answer] = tell(knowledge, run).answers
-    assert (answer.id, answer.pending, knowledge.adjustments.any()) == (waiting.id, False, True)
+    assert (answer.id, answer.pending, knowledge.adjustments[:, CONFIDENCE].any()) == (
+        waiting.id,
+        False,
+        True,
+    )
 
 
 def test_a_repeated_delivery_changes_nothing(knowledge):
@@ -74,7 +79,7 @@ def test_what_is_set_aside_counts_no_more_until_it_is_restored(knowledge, subjec
     learned = knowledge.adjustments.copy()
 
     tell(knowledge, SetAside(subject=subject, name=name))
-    assert not knowledge.adjustments.any()
+    assert not knowledge.adjustments[:, CONFIDENCE].any()
 
     tell(knowledge, SetAside(subject=subject, name=name, restore=True))
     assert np.array_equal(knowledge.adjustments, learned)

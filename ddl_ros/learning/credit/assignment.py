@@ -1,37 +1,39 @@
-"""What a teacher's critiques of one run say about each of its ticks.
+"""What a teacher's critiques of one run say about each of its ticks: of its speed, its offset and its way.
 
-Marks have a row for each tick, and the columns of an array of adjustments: blame or praise, a change of
-pace, and a change of shift. Credit is all of one teacher's marks on one run. Where a critique gives only a
-score, the run's own events say where it belongs and what advice was probably meant.
+Where a critique gives only a score, the run's own events say where it belongs and what was probably meant.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Critique, Run
-from ddl_ros.data.outcomes import FAILURES
 from ddl_ros.data.settings import Settings
-from ddl_ros.policy.pairs import CONFIDENCE, PACE, SHIFT
-from ddl_ros.robot.kinematics import rates
+from ddl_ros.learning.credit.events import AFTERMATH, NEARBY, Events
 
-AFTERMATH = 0.3  # m past trouble that still belongs to it
+SLOWER, NO_FASTER, NO_SLOWER, FASTER = range(4)
+"""The columns of `Marks.speed`. Praise says the middle two."""
+SIDEWAYS = ("left", "right", "room")
 LED_THERE = 0.5  # share of the blame for harm that goes back to where its demonstration took over
-HANDOVER = 50  # a greater jump in pair IDs is one to another demonstration
-MENDABLE = 0.25  # share of the blame that sticks to pairs which did no harm, and which advice can mend
-MILD = 0.5  # least share of a step that "slower" takes; a score of -1 takes a whole one
-BOLDEST = 2  # steps that "faster" takes where there is plenty of room
-CRAWL = 0.8  # share of the top demonstrated speed below which the robot could go faster
-OPEN = 0.3  # m of clearance that count as being in the open
-BRAKING = 0.3  # m before a stretch at which "slower" sets in
-BRISK = 80  # percentile of the speeds in a stretch that "slower" is taken to be about
-NEARBY = 0.4  # m to either side of a place over which the path moves with it
-CELL = 0.1  # m
+MENDABLE = 0.25  # share of the blame that sticks to a way which did no harm, and which advice can mend
+GUESSED = 0.5  # how firmly a remark on speed is taken that was not made in so many words
+TIGHT = 0.35  # m of clearance below which bare blame is taken to mean "slower"
+LATE = 1.5  # s before `credit.reaction_time` that a slow reaction may be about
+
+
+class Marks(NamedTuple):
+    """A row for each tick."""
+
+    scores: Array
+    """Praise or blame for the way."""
+    speed: Array
+    """Shape (n, 4), each from 0 to 1."""
+    steps: Array
+    """Metres further to the left of the direction of travel that the path should be."""
 
 
 def stretch_of(critique: Critique, run: Run, settings: Settings) -> slice:
@@ -47,49 +49,6 @@ def is_whole(critique: Critique) -> bool:
     return not critique.start and critique.end is None and critique.moment is None
 
 
-class Events:
-    """What a run's own measurements say went wrong, tick by tick."""
-
-    def __init__(self, run: Run, top_speed: float, settings: Settings) -> None:
-        self.run, self.settings = run, settings
-        credit, clearance = settings.credit, run.clearances.min(axis=1)
-        self.along: Array = np.cumsum(
-            np.diff(np.maximum.accumulate(run.progress), prepend=run.progress[:1]).clip(max=0.5)
-        )
-        self.stints: Array = np.cumsum(np.abs(np.diff(run.pairs, prepend=run.pairs[:1])) > HANDOVER)
-        self.harm: Array = run.contacts | run.interventions
-        self.harm[-1:] |= run.ending in (*FAILURES, "stopped")
-        self.trouble: Array = self.harm | (clearance < credit.near_miss)
-        self.cramped: Array = self.around(self.trouble, credit.lead, AFTERMATH)
-        self.crawling: Array = (rates(run.commands) < CRAWL * top_speed) & (clearance > OPEN) & ~self.cramped
-
-        # Left and right are those of the direction of travel. Each is the least within NEARBY metres.
-        sides = np.where(run.commands[:, :1] < 0, run.clearances[:, ::-1], run.clearances)
-        cells = (self.along / CELL).astype(int)
-        least = np.full((cells.max(initial=0) + 1, 2), np.inf)
-        np.minimum.at(least, cells, sides)
-        left, right = minimum_filter1d(least, 2 * round(NEARBY / CELL) + 1, axis=0)[cells].T
-        self.room: Array = np.minimum(left, right)
-        self.leeway: tuple[Array, Array] = (
-            -np.maximum(right - credit.room, (right - left) / 2).clip(min=0),
-            np.maximum(left - credit.room, (left - right) / 2).clip(min=0),
-        )
-        """How far the path can move right (negative) and left without giving up room that it needs."""
-        self.to_room: Array = np.clip(
-            (credit.room - right).clip(min=0) - (credit.room - left).clip(min=0), *self.leeway
-        )
-        """How far it has to move left for the room that it needs, or else to the middle of the gap."""
-
-    def until(self, events: Array) -> Array:
-        """For each tick, the metres to the next of these events."""
-        return np.minimum.accumulate(np.where(events, self.along, np.inf)[::-1])[::-1] - self.along
-
-    def around(self, events: Array, before: float, after: float) -> Array:
-        """The ticks within so many metres of any of these events."""
-        since = self.along - np.maximum.accumulate(np.where(events, self.along, -np.inf))
-        return (self.until(events) <= before) | (since <= after)
-
-
 def holders_of(critiques: Sequence[Critique], run: Run, settings: Settings) -> Array:
     """For each tick, the position of the one of a teacher's critiques that is their vote on it, or -1.
 
@@ -97,66 +56,91 @@ def holders_of(critiques: Sequence[Critique], run: Run, settings: Settings) -> A
     except that a vote on the whole run leaves votes on its parts standing.
     """
     holders = np.full(len(run), -1)
-    for position in sorted(range(len(critiques)), key=lambda position: not is_whole(critiques[position])):
+    for position in _in_order(critiques):
         holders[stretch_of(critiques[position], run, settings)] = position
     return holders
 
 
-def votes_of(critiques: Sequence[Critique], events: Events) -> dict[int, Array]:
-    """The marks of those of one teacher's critiques that still hold a tick, by position."""
-    holders = holders_of(critiques, events.run, events.settings)
-    holding = np.unique(holders[holders >= 0]).tolist()
-    return {position: _marks(critiques[position], holders == position, events) for position in holding}
+def ticks_of(critique: Critique, events: Events) -> Array:
+    """Whether each tick is one that a critique is about, and one for which teachers answer."""
+    within = np.zeros(len(events.run), bool)
+    within[stretch_of(critique, events.run, events.settings)] = True
+    return within & events.on_path
 
 
-def credit_of(votes: Collection[Array], ticks: int) -> Array:
-    """Marks reach beyond their stretch, to its causes. Where they meet, blame and "slower" prevail."""
-    lowest, highest = (pick([np.zeros((ticks, 3)), *votes], axis=0) for pick in (np.min, np.max))
-    credit = np.where(lowest < 0, lowest, highest)
-    credit[:, SHIFT] = lowest[:, SHIFT] + highest[:, SHIFT]
-    return credit
-
-
-def _marks(critique: Critique, within: Array, events: Events) -> Array:
-    """What one critique says, given the ticks on which it is its author's vote."""
-    marks, score, credit = np.zeros((len(within), 3)), critique.score, events.settings.credit
-    harm, trouble = events.harm & within, events.trouble & within
-    advised: dict[str, Array] = {}
-    if critique.advice:
-        advised[critique.advice] = within
-    elif score < 0:
-        advised = {"slower": harm, "room": trouble}
-        if is_whole(critique) or not trouble.any():
-            advised["faster"] = events.crawling & within
-    for advice, ticks in advised.items():
-        if ticks.any():
-            _advise(marks, advice, ticks, max(abs(score), MILD), events)
-
-    if score > 0:
-        marks[within & ~events.cramped if is_whole(critique) else within, CONFIDENCE] = score
-    elif harm.any():
-        led_there = np.isin(events.stints, events.stints[harm]) & (events.until(harm) < np.inf)
-        marks[led_there, CONFIDENCE] = score * LED_THERE
-        marks[events.around(harm, credit.lead, AFTERMATH), CONFIDENCE] = score
-    elif not critique.advice:
-        marks[within, CONFIDENCE] = score * (MENDABLE if marks.any() else 1)
+def marks_of(critiques: Sequence[Critique], events: Events) -> Marks:
+    """Of one teacher's critiques. Advice on speed and advice on the offset do not replace each other."""
+    count, holders = len(events.run), holders_of(critiques, events.run, events.settings)
+    marks = Marks(np.zeros(count), np.zeros((count, 4)), np.zeros(count))
+    for position in _in_order(critiques):
+        critique = critiques[position]
+        if (within := ticks_of(critique, events)).any():
+            _mark_speed(marks.speed, critique, within, events)
+            _mark_steps(marks.steps, critique, within, events)
+            _mark_scores(marks.scores, critique, within & (holders == position), events)
     return marks
 
 
-def _advise(marks: Array, advice: str, ticks: Array, strength: float, events: Events) -> None:
-    """No advice is followed into what the robot saw: no faster where it was in trouble, not into a wall."""
-    credit = events.settings.credit
-    step = math.log(credit.pace_step)
-    if advice == "faster":
-        ticks = ticks & ~events.cramped
-        marks[ticks, PACE] = step * (events.room[ticks] / OPEN).clip(1, BOLDEST)
-    elif advice == "slower":
-        # It caps the speed below the stretch's higher ones. What was slow already must not get slower still.
-        ticks, step = events.around(ticks, BRAKING, 0), strength * step
-        speeds = rates(events.run.commands[ticks]) + 1e-3
-        brisk = np.percentile(speeds[speeds >= speeds.max() / 4], BRISK)
-        marks[ticks, PACE] = (np.log(brisk / speeds) - step).clip(-step, 0)
+def _in_order(critiques: Sequence[Critique]) -> list[int]:
+    return sorted(range(len(critiques)), key=lambda position: not is_whole(critiques[position]))
+
+
+def _mark_speed(speed: Array, critique: Critique, within: Array, events: Events) -> None:
+    """`slower` only ever adds to the upper bounds and takes from the lower ones, and `faster` the reverse."""
+    firmness, times = within.astype(float), events.run.times
+    if critique.moment is not None:
+        start = times[stretch_of(critique, events.run, events.settings).start]
+        firmness[(times < start) & (times >= start - LATE) & events.on_path] = GUESSED
+
+    def say(columns: list[int], firmly: Array, against: list[int]) -> None:
+        speed[:, columns] = np.maximum(speed[:, columns], firmly[:, None])
+        speed[:, against] = np.minimum(speed[:, against], 1 - firmly[:, None])
+
+    if critique.advice == "slower":
+        say([SLOWER], firmness, [NO_SLOWER, FASTER])
+    elif critique.advice == "faster":
+        say([], firmness, [SLOWER, NO_FASTER])
+        say([FASTER], firmness * ~events.cramped, [])
+    elif critique.advice:
+        return
+    elif critique.score > 0:
+        say([NO_FASTER, NO_SLOWER], firmness * (GUESSED if is_whole(critique) else 1), [])
+        say([], firmness, [SLOWER, FASTER])
+    elif critique.score == 0:
+        speed[within] = 0
+    elif (harm := events.harm & within).any():
+        lead_up = events.around(harm, events.settings.credit.lead, AFTERMATH) & events.on_path
+        say([SLOWER], lead_up.astype(float), [NO_SLOWER, FASTER])
     else:
-        ticks = events.around(ticks, NEARBY, NEARBY)
-        wanted = events.to_room if advice == "room" else credit.shift_step * (1 if advice == "left" else -1)
-        marks[ticks, SHIFT] = np.clip(wanted, *events.leeway)[ticks]
+        # In the open it may mean either, and only speaks against the speed as it was.
+        say([], firmness, [NO_FASTER, NO_SLOWER])
+        say([SLOWER], GUESSED * firmness, [])
+        say([FASTER], GUESSED * firmness * ((events.sides.min(axis=1) > TIGHT) & ~events.cramped), [])
+
+
+def _mark_steps(steps: Array, critique: Critique, within: Array, events: Events) -> None:
+    """No advice is followed into a wall."""
+    wanted: Array | float
+    if critique.advice in ("left", "right"):
+        wanted = events.settings.credit.shift_step * (1 if critique.advice == "left" else -1)
+    elif critique.advice == "room":
+        wanted = events.to_room
+    elif not critique.advice and critique.score < 0:
+        wanted, within = events.to_room, within & events.trouble
+    else:
+        return
+    ticks = events.around(within, NEARBY, NEARBY) & events.on_path
+    steps[ticks] = np.clip(wanted, *events.leeway)[ticks]
+
+
+def _mark_scores(scores: Array, critique: Critique, within: Array, events: Events) -> None:
+    """Blame reaches beyond its stretch, to its causes. Where it meets praise, it prevails."""
+    own, score, harm = np.zeros(len(scores)), critique.score, events.harm & within
+    if score > 0:
+        own[within & ~events.cramped if is_whole(critique) else within] = score
+    elif harm.any():
+        own[np.isin(events.stints, events.stints[harm]) & (events.until(harm) < np.inf)] = score * LED_THERE
+        own[events.around(harm, events.settings.credit.lead, AFTERMATH)] = score
+    elif not critique.advice:
+        own[within] = score * (MENDABLE if (events.trouble & within).any() else 1)
+    scores[:] = np.where(np.minimum(scores, own) < 0, np.minimum(scores, own), np.maximum(scores, own))

@@ -3,37 +3,58 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.settings import Settings
-from ddl_ros.learning.credit.assignment import Events, credit_of, stretch_of, votes_of
-from ddl_ros.learning.credit.generalisation import Kernel, kernel_of
+from ddl_ros.learning.credit.assignment import stretch_of
+from ddl_ros.learning.credit.events import Events
 from ddl_ros.learning.history import History
-from ddl_ros.learning.reputation.comparison import Claim, claim_of
+from ddl_ros.learning.reputation.claims import Claim, claims_of
 from ddl_ros.learning.reputation.run_profile import RunProfile, profile_of
+from ddl_ros.learning.route_grid import RouteGrid
+from ddl_ros.learning.wishes.demonstrated import Demonstrated
 from ddl_ros.policy.pairs import Pairs
 
-RECENT_RUNS = 10
+RECENT_RUNS = 20
 
 
 class Context:
     def __init__(self, settings: Settings, history: History, parts: list[Pairs]) -> None:
         self.settings, self.history, self._parts = settings, history, parts
-        self.top_speed = functools.cache(self._top_speed)
         self.events = functools.lru_cache(RECENT_RUNS)(self._events)
-        self.kernel = functools.lru_cache(3)(self._kernel)  # each can be as large as the pairs
-        self.profile = functools.lru_cache(16 * RECENT_RUNS)(self._profile)
-        self.claims = functools.lru_cache(64 * RECENT_RUNS)(self._claims)
+        self.profile = functools.lru_cache(4 * RECENT_RUNS)(self._profile)
+        self.claims = functools.lru_cache(32 * RECENT_RUNS)(self._claims)
+        self._grid: RouteGrid | None = None
+        self._demonstrated: Demonstrated | None = None
 
     @property
     def pairs(self) -> Pairs:
         """Demonstrations arrive one by one, and are joined only when the whole is needed."""
         self._parts[:] = [Pairs.joined(self._parts)]
         return self._parts[0]
+
+    @property
+    def grid(self) -> RouteGrid:
+        if not self._grid:
+            firsts = np.array([source.first for source in self.history.demonstrations])
+            self._grid = RouteGrid(self.pairs, firsts, self.settings)
+        return self._grid
+
+    @property
+    def demonstrated(self) -> Demonstrated:
+        self._demonstrated = self._demonstrated or Demonstrated(self.grid, self.history.demonstrations)
+        return self._demonstrated
+
+    @property
+    def demonstrators(self) -> set[str]:
+        return {source.teacher for source in self.history.demonstrations if not source.aside}
+
+    def note_demonstrations(self) -> None:
+        """One is new, or was set aside or restored."""
+        self._grid = self._demonstrated = None
 
     def subject(self, number: int) -> tuple[str, Run]:
         """The author and the run of a critique whose run has been reported."""
@@ -59,10 +80,6 @@ class Context:
         own = (n for n in history.critiques_of.get(run.id, ()) if history.critiques[n - 1].teacher == teacher)
         return tuple(n for n in own if n <= up_to and history.counts(n))
 
-    def credit(self, teacher: str, run: Run, up_to: int) -> Array:
-        """A teacher's credit on a run, from their critiques up to a given number."""
-        return credit_of(self._votes(run, self.said_by(teacher, run, up_to)).values(), len(run))
-
     def is_evidence(self, run: Run) -> bool:
         """Evaluation runs teach nothing; nor do those that a fault ended, or that were set aside."""
         spoiled = run.ending == "fault" or self.history.is_aside("run", self.history.numbers[run.id])
@@ -74,25 +91,14 @@ class Context:
             if (other.robot, other.environment) == (run.robot, run.environment) and self.is_evidence(other):
                 yield other
 
-    def _votes(self, run: Run, numbers: Sequence[int]) -> dict[int, Array]:
-        votes = votes_of([self.history.critiques[number - 1] for number in numbers], self.events(run))
-        return {numbers[position]: marks for position, marks in votes.items()}
-
-    def _claims(self, run: Run, numbers: tuple[int, ...]) -> dict[int, Claim | None]:
+    def _claims(self, run: Run, numbers: tuple[int, ...]) -> dict[int, Claim]:
         """What each of one teacher's critiques of a run claims."""
-        return {n: claim_of(marks, self.profile(run)) for n, marks in self._votes(run, numbers).items()}
+        critiques = [self.history.critiques[number - 1] for number in numbers]
+        claims = claims_of(critiques, self.events(run), self.profile(run))
+        return {numbers[position]: claim for position, claim in claims.items()}
 
     def _profile(self, run: Run) -> RunProfile:
-        return profile_of(run, self.pairs, self.history.teachers_of(run.pairs))
-
-    def _pairs_at(self, run: Run) -> int:
-        return self.history.pairs_at[self.history.numbers[run.id] - 1]
-
-    def _top_speed(self, pairs: int) -> float:
-        return float(np.hypot(*self.pairs.commands[:pairs, :2].T).max(initial=0))
+        return profile_of(self.events(run), self.grid, self.history.teachers_of(run.pairs))
 
     def _events(self, run: Run) -> Events:
-        return Events(run, self.top_speed(self._pairs_at(run)), self.settings)
-
-    def _kernel(self, run: Run) -> Kernel:
-        return kernel_of(run, self.pairs[: self._pairs_at(run)], self.settings)
+        return Events(run, self.grid.sources[self.grid.segments_of(run.pairs)], self.settings)

@@ -11,6 +11,7 @@ from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.methods.default import DefaultMethod
 from ddl_ros.learning.methods.paper import PaperMethod
 from ddl_ros.learning.reputation.ledger import Verdict
+from ddl_ros.learning.wishes.compromise import Compromise
 
 
 class Method(Protocol):
@@ -23,8 +24,14 @@ class Method(Protocol):
     def weights(self, context: Context) -> dict[str, float]:
         """How much each teacher's critiques count."""
 
-    def apply_critique(self, context: Context, number: int) -> Array:
-        """Learn from a critique. Gives the IDs of the pairs that may have changed."""
+    def compromise(self, context: Context) -> Compromise | None:
+        """Each teacher's wishes and the result, if the method has such a thing."""
+
+    def apply_critique(self, context: Context, number: int, where: str) -> tuple[Array, str]:
+        """Learn from a critique. Gives the IDs of the pairs that may have changed, and the answer.
+
+        `where` is how the answer may speak of the stretch, such as "near kitchen".
+        """
 
     def apply_run(self, context: Context, run: Run) -> Array:
         """Give the verdicts that a run allows. Gives the IDs of the pairs that may have changed."""

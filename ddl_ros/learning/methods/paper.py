@@ -12,9 +12,11 @@ from ddl_ros.data.entries import Run
 from ddl_ros.data.outcomes import compare, outcomes_of
 from ddl_ros.data.settings import PaperSettings
 from ddl_ros.learning.credit.assignment import holders_of
+from ddl_ros.learning.credit.events import on_path
 from ddl_ros.learning.methods.context import Context
 from ddl_ros.learning.reputation.ledger import Ledger, Verdict
 from ddl_ros.policy.pairs import CONFIDENCE
+from ddl_ros.words import counted
 
 RESULTS = {1: "an improvement", 0: "neither an improvement nor a decline", -1: "a decline"}
 
@@ -36,7 +38,13 @@ def _scores(context: Context, teacher: str, run: Run, up_to: int) -> Array:
     """The score that a teacher's critiques, up to a given number, give each tick of a run."""
     critiques = [context.history.critiques[number - 1] for number in context.said_by(teacher, run, up_to)]
     scores = np.array([*(critique.score for critique in critiques), 0.0])
-    return scores[holders_of(critiques, run, context.settings)]
+    return scores[holders_of(critiques, run, context.settings)] * on_path(run)
+
+
+def _in_words(changes: Array) -> str:
+    counts = {"less": int((changes < 0).sum()), "more": int((changes > 0).sum())}
+    words = [f"{counted(count, 'pair')} {way} trusted" for way, count in counts.items() if count]
+    return ", ".join(words) or "no pair changed"
 
 
 @dataclass
@@ -48,8 +56,11 @@ class PaperMethod(Ledger):
     def weights(self, context: Context) -> dict[str, float]:
         return {teacher: self.reputation(teacher) for teacher in context.history.teachers}
 
-    def apply_critique(self, context: Context, number: int) -> Array:
-        """Rule 3. Gives the IDs of the pairs whose confidence may have changed."""
+    def compromise(self, context: Context) -> None:
+        """The paper knows only confidences."""
+
+    def apply_critique(self, context: Context, number: int, where: str) -> tuple[Array, str]:
+        """Rule 3."""
         teacher, run = context.subject(number)
         self._grow(len(context.pairs))
         key, settings = f"{run.id} {teacher}", context.settings.paper
@@ -58,15 +69,19 @@ class PaperMethod(Ledger):
         self.cast_with[key] = self.reputation(teacher)
         scores = _scores(context, teacher, run, number)
         ids, gains = gains_of(run, scores, self.cast_with[key], settings)
+        touched = np.union1d(replaced, ids)
+        before = self.confidence[touched]
         self.confidence[replaced] -= losses
         self.confidence[ids] += gains
-        return np.union1d(replaced, ids)
+        return touched, _in_words((self.confidence[touched] - before).round(9))
 
     def apply_run(self, context: Context, run: Run) -> Array:
         """Rules 4 and 5: all who critiqued the run before this one share one verdict."""
         history, settings = context.history, context.settings
         now = history.numbers[run.id]
         for previous in itertools.islice(context.comparable(run, reversed(history.runs[: now - 1])), 1):
+            if not (on_path(previous).all() and on_path(run).all()):
+                continue  # what a detour cost is nobody's fault
             then, before, after = history.numbers[previous.id], outcomes_of(previous), outcomes_of(run)
             result = compare(before, after, settings.aspects)
             numbers = context.standing(previous, history.critiques_at[now - 1])
@@ -89,7 +104,7 @@ class PaperMethod(Ledger):
                 self.apply_run(context, each)
             for number in [*context.standing(each, start), *range(start + 1, end + 1)]:
                 if context.teaches(number, count):
-                    self.apply_critique(context, number)
+                    self.apply_critique(context, number, "")
 
     def adjustments(self, context: Context, ids: Array) -> Array:
         self._grow(len(context.pairs))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import itertools
 from collections.abc import Container, Iterator
@@ -11,13 +12,15 @@ import numpy as np
 
 from ddl_ros.data.entries import Critique, Run
 from ddl_ros.learning.methods.context import Context
+from ddl_ros.learning.reputation.claims import Claim
 from ddl_ros.learning.reputation.comparison import Comparison, weigh
 from ddl_ros.learning.reputation.ledger import Ledger, Verdict
 from ddl_ros.learning.reputation.run_profile import side_by_side
 
 PATIENCE = 8  # runs for which a critique waits
 MEMORY = 30  # earlier runs that serve as evidence
-UNITS = {"duration": " s", "clearance": " m", "jerk": " m/s^3"}
+UNITS = {"length": " m", "clearance": " m", "jerk": " m/s^3"}
+NAMES = {"length": "the way", "interventions": "brakings"}
 STAKE = (-2, 1)
 """The most verdicts that one teacher can lose and win on one run, however much they say about it."""
 
@@ -36,9 +39,11 @@ class VerdictLedger(Ledger):
 
     def retry(self, context: Context, critiques: set[int]) -> None:
         """Judge these critiques again. The other verdicts stand, but what each is worth is counted anew."""
-        verdicts = [verdict for verdict in self.verdicts if verdict.critique not in critiques]
-        undecided = set(critiques)
-        for run in filter(context.is_evidence, context.history.runs):
+        history, undecided = context.history, critiques | _echoes(context, critiques)
+        verdicts = [verdict for verdict in self.verdicts if verdict.critique not in undecided]
+        firsts = {bisect.bisect_left(history.critiques_at, number) for number in undecided}
+        runs = sorted({index for first in firsts for index in range(first, first + PATIENCE)})
+        for run in filter(context.is_evidence, (history.runs[at] for at in runs if at < len(history.runs))):
             for verdict in _verdicts(context, run, undecided):
                 undecided.remove(verdict.critique)
                 verdicts.append(verdict)
@@ -85,25 +90,56 @@ def _verdicts(context: Context, run: Run, undecided: Container[int]) -> Iterator
         if not claim or not any(context.comparable(run, [critiqued])):
             continue
         then = history.numbers[critiqued.id]
+        said = f"Critique {number} ({_gist(history.critiques[number - 1])} on run {then})"
+        if claim.hazard and (first := _repeated(context, claim, teacher, critiqued, waiting[-1])):
+            yield Verdict(
+                now, number, teacher, (first,), (then,), -1, f"{said} {claim.hazard}, as on run {first}"
+            )
+            continue
         runs = tuple(sorted({*evidence, then}))
         cells, table = laid_out(runs)
         passes = table.take(np.searchsorted(cells, claim.cells), 1)
-        if finding := weigh(claim, passes, runs.index(then), context.settings.aspects):
-            before, after = (tuple(itertools.compress(runs, group)) for group in finding[1:3])
-            said = f"Critique {number} ({_gist(history.critiques[number - 1])} on run {then})"
-            grounds = f"{said} {_reasons(finding, before, after)}"
-            yield Verdict(now, number, teacher, before, after, finding.result, grounds)
+        if comparison := weigh(claim, passes, runs.index(then), context.settings.aspects):
+            before, after = (tuple(itertools.compress(runs, group)) for group in comparison[1:3])
+            grounds = f"{said} {_reasons(comparison, before, after)}"
+            yield Verdict(now, number, teacher, before, after, comparison.result, grounds)
+
+
+def _repeated(context: Context, claim: Claim, teacher: str, run: Run, up_to: int) -> int:
+    """The number of a recent run of which the teacher called for the same harm, or 0."""
+    history, then = context.history, context.history.numbers[run.id]
+    for earlier in context.comparable(run, reversed(history.runs[max(then - 1 - PATIENCE, 0) : then - 1])):
+        said = context.said_by(teacher, earlier, up_to)
+        if said and any(map(claim.repeats, context.claims(earlier, said).values())):
+            return history.numbers[earlier.id]
+    return 0
+
+
+def _echoes(context: Context, critiques: set[int]) -> set[int]:
+    """The later critiques that call for harm, and so may have been judged as repeating one of these."""
+    history = context.history
+    later: set[tuple[str, Run]] = set()
+    echoes: set[int] = set()
+    for critique in (history.critiques[number - 1] for number in critiques):
+        if history.run(critique.run):
+            runs = history.runs[history.numbers[critique.run] :][:PATIENCE]
+            later.update((critique.teacher, run) for run in runs if context.is_evidence(run))
+    for teacher, run in later:
+        said = context.said_by(teacher, run, len(history.critiques))
+        if any(history.critiques[number - 1].advice not in ("slower", "room") for number in said):
+            echoes.update(number for number, claim in context.claims(run, said).items() if claim.hazard)
+    return echoes
 
 
 def _gist(critique: Critique) -> str:
     return f"'{critique.advice}'" if critique.advice else f"score {critique.score:+g}"
 
 
-def _reasons(finding: Comparison, before: tuple[int, ...], after: tuple[int, ...]) -> str:
-    outcome = {1: "proved right", 0: "made a trade-off", -1: "proved wrong"}[finding.result]
+def _reasons(comparison: Comparison, before: tuple[int, ...], after: tuple[int, ...]) -> str:
+    outcome = {1: "proved right", 0: "made a trade-off", -1: "proved wrong"}[comparison.result]
     figures = " and ".join(
-        f"{aspect} came to {new:.2f} against {old:.2f}{UNITS.get(aspect, ' a run')}"
-        for aspect, (old, new) in finding.figures.items()
+        f"{NAMES.get(aspect, aspect)} came to {new:.2f} against {old:.2f}{UNITS.get(aspect, ' a run')}"
+        for aspect, (old, new) in comparison.figures.items()
     )
     return (
         f"{outcome}: once the driving there had changed ({_runs(after)}, against {_runs(before)}), "

@@ -1,4 +1,4 @@
-"""A run laid out along the route, so that the same stretch of different runs can be compared."""
+"""A run laid out by cell, so that the same stretch of different runs can be compared."""
 
 from __future__ import annotations
 
@@ -6,25 +6,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.outcomes import FAILURES, jerks
-from ddl_ros.policy.pairs import Pairs
+from ddl_ros.learning.credit.events import Events
+from ddl_ros.learning.route_grid import RouteGrid, Visits
+from ddl_ros.robot.kinematics import rates
 
-CELL = 0.25  # m of progress
-WALLS = 1.0  # m; things further to the side than this do not show where the robot was
+GLANCE = 1.0  # s to either side within which the highest speed is the one that an onlooker remembers
+HELD_BACK = 0.5  # least share of the planned speed that they are taken to speak of
+NEW_PASS = 2.0  # m driven before coming back to a cell is another pass of it
 COLUMNS = np.dtype(
     [
-        ("driven", bool),
+        ("driven", bool),  # and with no detour
         ("teacher", int),  # whose pairs drove
-        ("speed", float),  # the logarithm of what the policy wanted
-        ("pace", float),  # how much of that came from advice
-        ("left", float),  # of the middle between the things on either side, in metres
+        ("planned", float),  # the logarithm of the speed that the compromise had there
+        ("seen", float),  # and of what bends and the guard left of it
+        ("offset", float),  # metres to the left of the taught path, for one who drives up the axis
         ("failures", float),
         ("contacts", float),
-        ("duration", float),
+        ("near misses", float),
         ("interventions", float),
+        ("length", float),
         ("clearance", float),
         ("jerk", float),
     ]
@@ -33,40 +38,60 @@ COLUMNS = np.dtype(
 
 @dataclass(frozen=True)
 class RunProfile:
-    cells: Array
-    """The number of each cell that the run went through, in rising order."""
-    ticks: Array
-    """The tick at which it reached each."""
+    cells: Visits
+    segments: Visits
+    headings: Array
+    """For each tick, +1 if the robot drove up the axis, and -1 if down."""
     table: Array
-    """How it drove there, and what came of it, in `COLUMNS`."""
+    """For each of its cells, how it drove there and what came of it on one pass, in `COLUMNS`."""
 
 
-def profile_of(run: Run, pairs: Pairs, teachers: Array) -> RunProfile:
+def profile_of(events: Events, grid: RouteGrid, teachers: Array) -> RunProfile:
     """`teachers` numbers the teacher of each tick's pair."""
-    places = np.maximum.accumulate(pairs.progress[run.pairs] / CELL)
-    reached = places.astype(int)
-    cells = np.unique(np.concatenate([reached, reached[1:] - (np.diff(reached) > 1)]))
-    ticks, cell_of = np.searchsorted(reached, cells), np.searchsorted(cells, reached)
-    sides = run.clearances.clip(max=WALLS)
+    run, segments = events.run, grid.segments_of(events.run.pairs)
+    numbers, taught = grid.cells[grid.rows[segments]], grid.headings[segments]
+    cells, headings = (
+        Visits(numbers, events.on_path),
+        taught if run.against is None else taught * (1 - 2 * run.against),
+    )
+    planned = grid.speeds[segments] + run.advised[:, 0]
+    clearances = run.clearances.min(axis=1)
+    passes = cells.total(_begins_a_pass(numbers, events.along)).clip(min=1)
 
-    table = np.zeros(len(cells), COLUMNS)
-    table["driven"], table["teacher"] = True, teachers[ticks]
-    table["speed"] = (np.log(pairs.speeds[run.pairs] + 1e-3) + run.advised[:, 0])[ticks]
-    table["pace"] = run.advised[ticks, 0]
-    table["left"] = (sides[ticks, 1] - sides[ticks, 0]) / 2
-    table["failures"][-1] = run.ending in FAILURES
-    table["contacts"] = np.bincount(cell_of, run.contacts)
-    table["interventions"] = np.bincount(cell_of, run.interventions)
-    table["duration"] = np.interp(cells + 1, places, run.times) - np.interp(cells, places, run.times)
-    table["clearance"] = np.minimum.reduceat(run.clearances.min(axis=1), ticks)
-    table["jerk"] = np.maximum.reduceat(jerks(run), ticks)
-    return RunProfile(cells, ticks, table)
+    table = np.zeros(len(cells.numbers), COLUMNS)
+    table["driven"] = ~np.isin(cells.numbers, numbers[~events.on_path])
+    table["teacher"] = cells.first(teachers)
+    table["planned"] = cells.mean(planned)
+    table["seen"] = cells.mean(
+        np.log(_remembered_speeds(run) + 1e-6).clip(planned + np.log(HELD_BACK), planned)
+    )
+    table["offset"] = cells.mean(run.advised[:, 1] * taught)
+    table["failures"] = cells.total((np.arange(len(run)) == len(run) - 1) * (run.ending in FAILURES))
+    table["contacts"] = cells.total(run.contacts) / passes
+    near = events.around(clearances < events.settings.credit.near_miss, 0, NEW_PASS / 4)
+    table["near misses"] = cells.total(np.diff(near.astype(int), prepend=0) > 0) / passes
+    table["interventions"] = cells.total(run.interventions) / passes
+    table["length"] = cells.total(np.diff(events.along, prepend=0)) / passes
+    table["clearance"], table["jerk"] = cells.least(clearances), cells.most(jerks(run))
+    return RunProfile(cells, Visits(segments, events.on_path), headings, table)
 
 
 def side_by_side(profiles: Sequence[RunProfile]) -> tuple[Array, Array]:
     """The cells that any of them went through, and a table of shape (profiles, cells)."""
-    cells = np.unique(np.concatenate([profile.cells for profile in profiles]))
+    cells = np.unique(np.concatenate([profile.cells.numbers for profile in profiles]))
     table = np.zeros((len(profiles), len(cells)), COLUMNS)
     for row, profile in zip(table, profiles, strict=True):
-        row[np.searchsorted(cells, profile.cells)] = profile.table
+        row[np.searchsorted(cells, profile.cells.numbers)] = profile.table
     return cells, table
+
+
+def _remembered_speeds(run: Run) -> Array:
+    period = max(run.times[-1] - run.times[0], GLANCE) / len(run)
+    speeds: Array = maximum_filter1d(rates(run.commands), 2 * round(GLANCE / period) + 1)
+    return speeds
+
+
+def _begins_a_pass(cells: Array, along: Array) -> Array:
+    order, begins = np.argsort(cells, kind="stable"), np.ones(len(cells), bool)
+    begins[order[1:]] = (np.diff(cells[order]) != 0) | (np.diff(along[order]) > NEW_PASS)
+    return begins

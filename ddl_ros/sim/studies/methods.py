@@ -14,6 +14,7 @@ from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.policy.policy import Policy
 from ddl_ros.sim.scenario import Scenario
 from ddl_ros.sim.studies.baselines import Regression, RegressionController, cloned_network, softmax_neighbours
+from ddl_ros.sim.studies.fairness import fairness
 from ddl_ros.sim.studies.session import Session, Shown, Trial, demonstration_times, settings_of
 
 SAME_CONTACT = 1.5  # s within which an estimated contact is taken to be a true one
@@ -89,8 +90,7 @@ def measured(trial: Trial, session: Session) -> dict[str, Any]:
             teacher.name: float(metres[teachers == teacher.name].sum() / max(metres.sum(), 1e-9))
             for teacher in session.scenario.teachers
         },
-        "satisfaction": {
-            critic.teacher.name: critic.satisfaction(sight, outcomes.interventions)
-            for critic in session.critics
-        },
+        "satisfaction": {critic.teacher.name: critic.satisfaction(sight) for critic in session.critics},
+        "unease": {critic.teacher.name: critic.unease(sight) for critic in session.critics},
+        **fairness(trial, session),
     }

@@ -1,4 +1,4 @@
-"""A teaching session without ROS: the product's own pairing, policy, guard and fold, around the simulator."""
+"""A teaching session without ROS: the product's own recording, driving and learning, around the simulator."""
 
 from __future__ import annotations
 
@@ -134,8 +134,7 @@ class Session:
         self.scenario, self.seed = scenario, seed
         self.knowledge = Knowledge(settings)
         self.record: list[Entry] = []
-        best_time = min(demonstration_times(shown).values())
-        self.critics = [Critic(teacher, scenario, best_time) for teacher in scenario.teachers]
+        self.critics = [Critic(teacher, scenario) for teacher in scenario.teachers]
         for each in list(filter(keeps, shown)) or shown:
             self.tell(each.demonstration)
         for teacher in scenario.teachers:

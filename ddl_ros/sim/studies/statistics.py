@@ -10,7 +10,16 @@ import numpy as np
 from ddl_ros.learning.reputation.ledger import SILENCED
 
 RESAMPLES = 2000
-PER_RUN = ("contacts", "contacts_missed", "false_alarms", "interventions", "jerk", "switches")
+PER_RUN = (
+    "contacts",
+    "contacts_missed",
+    "false_alarms",
+    "interventions",
+    "jerk",
+    "switches",
+    "fair_plan",
+    "fair_speed",
+)
 
 
 def estimate(by_seed: Sequence[Sequence[float]]) -> tuple[float | None, list[float] | None]:
@@ -52,7 +61,7 @@ def _of_method(sessions: Sequence[dict[str, Any]]) -> dict[str, Any]:
         **{name: float(np.mean([run[name] for run in runs])) for name in PER_RUN},
         **{
             figure: {name: float(np.mean([run[figure][name] for run in runs])) for name in runs[0][figure]}
-            for figure in ("share", "satisfaction")
+            for figure in ("share", "satisfaction", "unease")
         },
         "learning_curve": [_of_runs([[run] for run in watched]) for watched in rounds],
     }

@@ -41,6 +41,15 @@ class Sight:
         steps = np.hypot(*np.diff(self.poses[:, :2], axis=0).T) / np.maximum(np.diff(self.times), 1e-6)
         return np.concatenate([[0.0], steps])
 
+    @property
+    def along(self) -> Array:
+        """Metres driven by each tick."""
+        return np.cumsum(np.hypot(*np.diff(self.poses[:, :2], axis=0, prepend=self.poses[:1, :2]).T))
+
+    def by_distance(self, values: Array) -> float:
+        """The mean of a value for each tick, over the distance driven."""
+        return float(np.diff(self.along, prepend=0) @ values / max(self.along[-1], 1e-9))
+
 
 class Onlooker:
     """Call `look` at each scan of a run."""

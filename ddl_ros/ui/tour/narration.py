@@ -9,8 +9,9 @@ import shlex
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import Any
 
 from ddl_ros.bringup.domain_isolation import spare_domain
@@ -18,6 +19,7 @@ from ddl_ros.bringup.plan import Plan, plan
 from ddl_ros.bringup.process_launcher import Launched
 from ddl_ros.data.entries import Enrolment
 from ddl_ros.errors import Refusal
+from ddl_ros.learning.wishes.overview import Overview
 from ddl_ros.paths import knowledge_path
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.ros.remote_writer import RemoteWriter
@@ -27,11 +29,13 @@ from ddl_ros.sim.studies.session import chance
 from ddl_ros.sim.teacher_spec import Teacher
 from ddl_ros.sim.teachers.critics import Critic
 from ddl_ros.store.database import read_summary
+from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report.saving import save_report
 from ddl_ros.ui.tour.scripted_teachers import TELEOP_TOPIC, Classroom
 
 PATIENCE = 90.0  # s; the simulator compiles at its first start
 ATTEMPTS = 3  # that a teacher gets for each demonstration
+EXTREMES = 0.15  # share of the route that counts as its tight places, and as its open ones
 SABOTEUR = Teacher(name="saboteur", critic="saboteur")
 # In lock-step the robot stands still whenever a node is slow, so a silence is no danger.
 LOCKSTEP = {
@@ -63,6 +67,9 @@ def tour(options: Namespace) -> None:
                 teach(client, classroom, scenario, options)
             except Refusal as refusal:
                 raise Refusal(f"{refusal}\nThe nodes' own words are in {log.name}.") from None
+    with KnowledgeFile(file) as learnt:
+        if overview := learnt.knowledge.overview():
+            print(f"\n{compromise_table(overview)}")
     print(f"\n{teacher_table(read_summary(file))}")
     save_report(file, report := file.with_name(f"{file.stem}_report.html"))
     print(f"\nThat took {time.monotonic() - began:.0f} s. {_invitation(file, options.scenario)}")
@@ -99,16 +106,16 @@ def _plan(options: Namespace, file: Path, domain: int) -> Plan:
 
 def teach(client: Client, classroom: Classroom, scenario: Scenario, options: Namespace) -> None:
     print("\n1. The scripted teachers demonstrate, on the teleop topic.")
-    best_time = min(_demonstrations(classroom, scenario, options))
+    _demonstrations(classroom, scenario, options)
     for teacher in scenario.teachers:
         if not teacher.route:
             print(f"   {RemoteWriter(client).append(Enrolment(teacher=teacher.name)).text}, to critique only")
 
-    print("\n2. The robot drives by all their pairs alike.")
+    print("\n2. The robot drives the fair compromise between the speeds that they showed.")
     before = trials(classroom, options.trials)
 
     print("\n3. They watch it drive, and send their critiques to ddl/critique.")
-    critics = [Critic(teacher, scenario, best_time) for teacher in scenario.teachers]
+    critics = [Critic(teacher, scenario) for teacher in scenario.teachers]
     for _ in range(options.runs):
         result, sight = classroom.watch(evaluation=False)
         critiques = [
@@ -122,8 +129,10 @@ def teach(client: Client, classroom: Classroom, scenario: Scenario, options: Nam
             )
         ]
         answers = [answer for answer in classroom.say(critiques, result.number) if answer.accepted]
-        changes = sum(answer.pairs for answer in answers)
-        print(f"{_line(result)}; {len(answers):2} critiques made {changes} changes", flush=True)
+        print(f"{_line(result)}; {len(answers):2} critiques", flush=True)
+        if result.number == options.trials + 1:
+            for answer in {answer.teacher: answer for answer in reversed(answers)}.values():
+                print(f"           {answer.teacher} is told: {answer.text.rpartition(': ')[2]}")
 
     print("\n4. The robot drives by what it has learnt.")
     after = trials(classroom, options.trials)
@@ -131,9 +140,7 @@ def teach(client: Client, classroom: Classroom, scenario: Scenario, options: Nam
     print(f"before  {before}\nafter   {after}")
 
 
-def _demonstrations(classroom: Classroom, scenario: Scenario, options: Namespace) -> list[float]:
-    """Each teacher's mean duration."""
-    means = []
+def _demonstrations(classroom: Classroom, scenario: Scenario, options: Namespace) -> None:
     for teacher in scenario.demonstrators:
         durations: list[float] = []
         for attempt in range(ATTEMPTS * options.demonstrations):
@@ -144,8 +151,6 @@ def _demonstrations(classroom: Classroom, scenario: Scenario, options: Namespace
                 durations += [kept.duration] * bool(kept.id)
         if not durations:
             raise Refusal(f"{teacher.name} cannot drive their route to the goal")
-        means.append(mean(durations))
-    return means
 
 
 def trials(classroom: Classroom, count: int) -> str:
@@ -159,6 +164,23 @@ def trials(classroom: Classroom, count: int) -> str:
     contacts, brakings = mean(each.contacts for each in results), mean(each.interventions for each in results)
     duration = f"{mean(durations):.1f} s" if durations else "-"
     return f"{f'{len(durations)} of {count}':>16}  {contacts:14.1f}  {brakings:20.1f}  {duration:>8}"
+
+
+def compromise_table(overview: Overview) -> str:
+    """Each wish and the result, where there is least room and where there is most."""
+    by_room = sorted(range(len(overview.rooms)), key=overview.rooms.__getitem__)
+    count = max(round(EXTREMES * len(by_room)), 1)
+
+    def row(label: str, speeds: Sequence[float | None]) -> str:
+        groups = (
+            [speed for at in places if (speed := speeds[at])]
+            for places in (by_room[:count], by_room[-count:])
+        )
+        return f"{label:22}" + "".join(f"{f'{median(group):.2f}' if group else '-':>14}" for group in groups)
+
+    wishes = [row(f"{name} wishes", speeds) for name, speeds in overview.wishes.items()]
+    header = f"{'speed, m/s':22}{'tight places':>14}{'in the open':>14}"
+    return "\n".join([header, *wishes, row("the robot drives", overview.speeds), overview.outlook])
 
 
 def _line(result: Any) -> str:

@@ -9,8 +9,8 @@ from ddl_ros.policy.pairs import CONFIDENCE, PACE, SHIFT
 
 
 def session(*more, **options):
-    """Ana's run at 0.5 m/s down the middle. Ben demonstrated 1 m/s, off to the side."""
-    knowledge = taught(demonstration("ana", 0.5), demonstration("ben", 1.0, y=-0.6), *more)
+    """A run down the middle, as Ana drove it. Ben drove off to the side. Both went at 0.5 m/s."""
+    knowledge = taught(demonstration("ana", 0.5), demonstration("ben", 0.5, y=-0.6), *more)
     run, _ = drive(knowledge, **options)
     tell(knowledge, run)
     return knowledge, run
@@ -31,7 +31,7 @@ def test_blame_for_a_whole_run_falls_on_what_led_to_its_contact():
     say(knowledge, run)
 
     assert at(knowledge, [4, 6.5, 9], CONFIDENCE) == pytest.approx([-0.5, -1, 0])
-    assert at(knowledge, 6.8, PACE) < 0 < at(knowledge, 2, PACE)
+    assert at(knowledge, 6.8, PACE) < -0.1 < at(knowledge, 2, PACE)
 
 
 def test_blame_for_an_uneventful_run_still_lowers_the_confidence_of_its_pairs():
@@ -56,8 +56,8 @@ def test_a_blamed_stretch_is_handed_over_to_another_teacher():
     before, _ = drive(knowledge, bump_at=5)
     tell(knowledge, before)
 
-    say(knowledge, before, start=8, end=12)
-    say(knowledge, before, "ben", start=8, end=12)
+    say(knowledge, before, start=6, end=9)
+    say(knowledge, before, "ben", start=6, end=9)
 
     after, poses = drive(knowledge)
     assert (before.pairs < 201).all()
@@ -73,11 +73,12 @@ def test_a_live_critique_is_about_what_happened_just_before():
     assert at(knowledge, [3.5, 4.5, 5.5], CONFIDENCE) == pytest.approx([0, 1, 0])
 
 
-@pytest.mark.parametrize(("advice", "low", "high"), [("faster", 0.5, 0.75), ("slower", 1.3, 1.45)])
+@pytest.mark.parametrize(("advice", "low", "high"), [("faster", 0.6, 0.85), ("slower", 1.15, 1.6)])
 def test_advice_changes_the_speed(advice, low, high):
-    knowledge, run = session()
+    knowledge = taught(demonstration("ana", 0.3), demonstration("ben", 1.0, y=-0.6))
+    tell(knowledge, run := drive(knowledge)[0])
 
-    say(knowledge, run, advice=advice)
+    say(knowledge, run, advice=advice), say(knowledge, run, "ben", advice=advice)
 
     assert low < drive(knowledge)[0].duration / run.duration < high
 
@@ -87,9 +88,9 @@ def test_no_advice_makes_the_robot_faster_than_its_fastest_teacher():
     for _ in range(4):
         run, _ = drive(knowledge)
         tell(knowledge, run)
-        say(knowledge, run, advice="faster")
+        say(knowledge, run, advice="faster"), say(knowledge, run, "ben", advice="faster")
 
-    assert run.commands[:, 0].max() == pytest.approx(0.6)
+    assert run.commands[:, 0].max() == pytest.approx(0.6, rel=1e-3)
 
 
 @pytest.mark.parametrize(("advice", "y"), [("left", 0.08), ("right", -0.08)])

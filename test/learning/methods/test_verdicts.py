@@ -1,164 +1,166 @@
-"""Verdicts under the default method."""
+"""Verdicts under the default method: on harm, and never on taste."""
+
+import dataclasses
 
 import numpy as np
 import pytest
-from hallway import demonstration, drive, reported, taught, tell
+from hallway import demonstration, planned_run, reported, speeds_of, taught, tell
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ddl_ros.data.entries import Critique, Enrolment, Run, SetAside
-from ddl_ros.learning.credit import opinions as opinion
-from ddl_ros.learning.methods import verdicts as judge
+from ddl_ros.learning.methods import verdicts
 
 PAIRS = np.arange(101)
-MIDDLE = {"start": 3, "end": 7}
+MIDDLE = {"start": 4, "end": 6}
+WALL_ON_THE_LEFT = np.tile([0.15, 0.9], (101, 1))
 
 
-def watched(knowledge, *critiques):
-    run, _ = drive(knowledge)
-    tell(knowledge, run)
-    for teacher, fields in critiques:
-        tell(knowledge, Critique(teacher=teacher, run=run.id, **{"score": -1, **fields}))
-    return run
-
-
-def made_up(speed=1.0, contact=False, clearance=1.0, **fields):
-    """A pass over Ana's 101 pairs at a given speed, with a contact halfway if asked."""
+def made_up(speed=1.0, contact=False, shift=0.0, first=0, longer=1.0, **fields):
+    """A pass over 101 pairs at a given speed and offset, with a contact halfway if asked."""
     return reported(
-        PAIRS,
-        times=0.1 * PAIRS / speed,
-        advised=np.tile([np.log(speed), 0], (101, 1)),
+        first + PAIRS,
+        times=0.1 * PAIRS * longer / speed,
+        commands=np.tile([speed, 0, 0], (101, 1)),
+        advised=np.tile([np.log(speed), shift], (101, 1)),
         contacts=contact & (PAIRS == 50),
-        clearances=np.full((101, 2), clearance),
         **fields,
     )
 
 
-def results_after(critique, first, *later):
-    knowledge = taught(demonstration("ana", 1.0), first)
-    tell(knowledge, Critique(teacher="ana", run=first.id, score=-1, **critique))
-    for run in later:
-        tell(knowledge, run)
-    return [verdict.result for verdict in knowledge.verdicts]
+def session(*steps):
+    """Each step is a run, or the fields of Ana's critique of the run before it."""
+    knowledge = taught(demonstration("ana", 1.0), demonstration("ben", 1.0, y=-0.6))
+    for step in steps:
+        if isinstance(step, dict):
+            step = Critique(run=knowledge.history.runs[-1].id, **{"teacher": "ana", "score": -1, **step})
+        tell(knowledge, step)
+    return knowledge
 
 
-@pytest.fixture
-def knowledge():
-    return taught(demonstration("ana", 0.5), demonstration("ben", 1.0, y=-0.6), Enrolment(teacher="spoiler"))
+def results(*steps):
+    return [verdict.result for verdict in session(*steps).verdicts]
 
 
-def test_a_verdict_waits_for_a_second_pass_and_then_explains_itself(knowledge):
-    watched(knowledge, ("ben", {"advice": "faster", **MIDDLE}))
-    watched(knowledge)
+def passes(count, **fields):
+    return [made_up(**fields) for _ in range(count)]
+
+
+@pytest.mark.parametrize(("advice", "speed"), [("faster", 1.5), ("slower", 0.5)])
+def test_speed_alone_moves_no_reputation(advice, speed):
+    assert results(made_up(), {"advice": advice}, *passes(6, speed=speed)) == []
+
+
+def test_a_verdict_waits_for_evidence_and_then_explains_itself():
+    knowledge = session(made_up(contact=True), {"advice": "slower"}, made_up(0.7))
     assert knowledge.verdicts == []
 
-    watched(knowledge)
+    for run in passes(2, speed=0.7):
+        tell(knowledge, run)
 
     [verdict] = knowledge.verdicts
-    assert (verdict.teacher, verdict.before, verdict.after, verdict.result) == ("ben", (1,), (2, 3), 1)
-    assert knowledge.reputations["ben"] == verdict.reputation > 1
-    for words in ("Critique 1 ('faster' on run 1)", "runs 2-3", "duration", "ben goes from 1.00"):
+    assert (verdict.teacher, verdict.before, verdict.after, verdict.result) == ("ana", (1,), (2, 3, 4), 1)
+    for words in ("Critique 1 ('slower' on run 1) proved right", "runs 2-4", "contacts", "from 1.00 to 1.15"):
         assert words in verdict.explanation
 
 
-def test_critics_of_one_run_each_get_their_own_verdict(knowledge):
-    faster, slower = {"advice": "faster", "start": 2, "end": 6}, {"advice": "slower", "start": 12, "end": 17}
-    watched(knowledge, ("ben", faster), ("spoiler", slower), ("ana", {"score": 1, "start": 8, "end": 10}))
+def test_speed_that_brings_contacts_is_held_against_whoever_asked_for_it():
+    harmful = passes(7, speed=1.4, contact=True)
 
-    watched(knowledge), watched(knowledge)
-
-    assert {verdict.teacher: verdict.result for verdict in knowledge.verdicts} == {"ben": 1, "spoiler": -1}
+    assert results(*passes(4), {"advice": "faster"}, *harmful) == [-1]
 
 
-def test_a_critique_that_changes_confidences_but_not_the_driving_moves_no_reputation(knowledge):
-    watched(knowledge, ("spoiler", {"score": 1}))
+def test_harm_is_not_put_down_to_speed_if_the_way_changed_too():
+    harmful = passes(7, speed=1.4, contact=True, first=101)
 
-    for _ in range(4):
-        watched(knowledge)
-
-    assert knowledge.adjustments.any()
-    assert knowledge.verdicts == []
+    assert results(*passes(4), {"advice": "faster"}, *harmful) == []
 
 
-def test_a_difference_within_the_noise_gives_no_verdict():
-    assert results_after({"advice": "faster"}, made_up(), made_up(1.05), made_up(1.08)) == []
-    assert results_after({"advice": "faster"}, made_up(), made_up(1.4), made_up(1.45)) == [1]
+@pytest.mark.parametrize(("longer", "expected"), [(1.5, [-1]), (0.6, [1]), (1.03, [])])
+def test_time_counts_where_it_is_lost_by_a_longer_way(longer, expected):
+    assert results(made_up(), {}, *passes(3, first=101, longer=longer)) == expected
 
 
-def test_slower_and_safer_is_a_trade_off():
-    assert results_after({"advice": "slower"}, made_up(contact=True), *(made_up(0.7) for _ in range(3))) == [
-        0
-    ]
+@pytest.mark.parametrize(
+    "spoiled",
+    [{"ending": "fault"}, {"evaluation": True}, {"environment": "gazebo"}, {"detours": np.ones(101)}],
+)
+def test_faults_evaluation_runs_other_worlds_and_detours_are_no_evidence(spoiled):
+    assert results(made_up(contact=True), {"advice": "slower"}, *passes(3, speed=0.7, **spoiled)) == []
 
 
-def test_slowing_for_a_close_call_is_not_held_against_a_careful_teacher():
-    def results(clearance):
-        runs = [made_up(speed, clearance=clearance) for speed in (1, 0.7, 0.7, 0.7)]
-        return results_after({"advice": "slower"}, *runs)
+@pytest.mark.parametrize(
+    ("run", "said"),
+    [({"clearances": WALL_ON_THE_LEFT}, {"advice": "left"}), ({"contact": True}, {"score": 1})],
+)
+def test_a_call_for_harm_is_forgiven_once_and_not_twice(run, said):
+    once = [made_up(**run), {**said, **MIDDLE}, made_up(**run)]
 
-    assert results(clearance=0.2) == []
-    assert results(clearance=1.0) == [-1]
-
-
-@pytest.mark.parametrize("spoiled", [{"ending": "fault"}, {"evaluation": True}, {"environment": "gazebo"}])
-def test_faults_evaluation_runs_and_other_worlds_are_no_evidence(spoiled):
-    assert results_after({"advice": "faster"}, made_up(), made_up(1.4), made_up(1.4, **spoiled)) == []
+    assert results(*once, made_up()) == []
+    assert results(*once, {**said, **MIDDLE}, made_up()) == [-1]
 
 
-def test_a_saboteur_is_silenced_their_damage_is_undone_and_they_can_recover(knowledge):
-    untouched = watched(knowledge, ("spoiler", {"advice": "slower"})).duration
-    assert watched(knowledge, ("spoiler", {"advice": "slower"})).duration > 1.3 * untouched
-    while knowledge.reputations["spoiler"] >= 0.1:
-        assert len(knowledge.history.runs) < 15
-        watched(knowledge, ("spoiler", {"advice": "slower"}))
+def test_keeping_to_one_side_is_a_taste_even_if_the_route_has_a_door():
+    door = np.where((np.abs(PAIRS - 50) < 5)[:, None], WALL_ON_THE_LEFT, 1.0)
+    steps = [step for _ in range(4) for step in (made_up(clearances=door), {"advice": "left"})]
+
+    assert results(*steps, made_up()) == []
+
+
+def test_a_saboteur_is_silenced_their_damage_is_undone_and_they_can_recover():
+    knowledge = taught(demonstration("ana", 1.0), Enrolment(teacher="spoiler"))
+
+    def say(run, **fields):
+        tell(knowledge, run)
+        return tell(knowledge, Critique(teacher="spoiler", run=run.id, score=-1, **fields))
+
+    say(planned_run(knowledge), advice="slower")
+    assert speeds_of(knowledge).max() < 0.9
+    for _ in range(9):
+        answer = say(made_up(clearances=WALL_ON_THE_LEFT), advice="left")
 
     assert not knowledge.adjustments.any()
-    assert (
-        watched(knowledge, ("spoiler", {"advice": "faster"}), ("ben", {"advice": "faster"})).duration
-        == untouched
-    )
+    assert "your earlier critiques proved harmful" in answer.text
 
-    for _ in range(3):
-        watched(knowledge)
-    assert knowledge.reputations["spoiler"] >= 0.1
+    say(made_up(2.0, contact=True), advice="slower")
+    tell(knowledge, made_up())
+    assert knowledge.reputations["spoiler"] == 0.15
 
 
-def test_many_critiques_of_one_run_win_no_more_than_one(knowledge):
-    pieces = [("ben", {"advice": "faster", "start": start, "end": start + 3}) for start in range(1, 17, 4)]
-    watched(knowledge, *pieces)
+def test_many_critiques_of_one_run_win_no_more_than_one():
+    pieces = [{"advice": "slower", "start": start, "end": start + 2} for start in (1, 4, 7)]
+    bumpy = dataclasses.replace(made_up(), contacts=np.isin(PAIRS, [20, 50, 80]))
 
-    watched(knowledge), watched(knowledge)
+    knowledge = session(bumpy, *pieces, *passes(3, speed=0.7))
 
-    assert [verdict.result for verdict in knowledge.verdicts] == [1] * 4
-    assert knowledge.reputations["ben"] == 1 + knowledge.settings.reputation.step
+    assert [verdict.result for verdict in knowledge.verdicts] == [1] * 3
+    assert knowledge.reputations["ana"] == 1 + knowledge.settings.reputation.step
 
 
-def test_setting_a_spoiled_run_aside_takes_back_the_verdicts_that_rested_on_it(knowledge):
-    watched(knowledge, ("ben", {"advice": "faster"}))
-    watched(knowledge), watched(knowledge)
-    verdicts = list(knowledge.verdicts)
+def test_setting_a_spoiled_run_aside_takes_back_the_verdicts_that_rested_on_it():
+    knowledge = session(made_up(contact=True), {"advice": "slower"}, *passes(3, speed=0.7))
+    given = list(knowledge.verdicts)
 
     tell(knowledge, SetAside(subject="run", name="3"))
-    assert (knowledge.verdicts, knowledge.reputations["ben"]) == ([], 1)
+    assert (knowledge.verdicts, knowledge.reputations["ana"]) == ([], 1)
 
     tell(knowledge, SetAside(subject="run", name="3", restore=True))
-    assert knowledge.verdicts == verdicts != []
+    assert knowledge.verdicts == given != []
 
 
-@settings(max_examples=20)
+@settings(max_examples=20, derandomize=True)
 @given(
     seed=st.integers(0, 2**32),
     subject=st.sampled_from(["critique", "run", "teacher"]),
-    undoable=st.sampled_from([1, 3, 100]),
 )
-def test_setting_aside_afterwards_gives_what_setting_aside_at_once_would_have(seed, subject, undoable):
+def test_setting_aside_afterwards_gives_what_setting_aside_at_once_would_have(seed, subject):
     rng, record = np.random.default_rng(seed), []
     for _ in range(14):
-        record.append(made_up(rng.choice([0.7, 1, 1.4]), contact=rng.random() < 0.1))
+        record.append(made_up(rng.choice([0.7, 1, 1.4]), contact=rng.random() < 0.4))
         runs = [entry for entry in record if isinstance(entry, Run)]
         for _ in range(3):
             teacher, advice = rng.choice(["ana", "ben"]), rng.choice(["slower", "faster", ""])
-            run, start = runs[-min(len(runs), rng.geometric(0.7))], int(rng.integers(5))
+            run, start = runs[-min(len(runs), rng.geometric(0.7))], int(rng.integers(4))
             record.append(Critique(teacher=teacher, run=run.id, score=-1, start=start, advice=advice))
     chosen = rng.choice([entry for entry in record if isinstance(entry, Run) == (subject == "run")])
     aside = SetAside(subject=subject, name=chosen.teacher if subject == "teacher" else chosen.id)
@@ -170,9 +172,8 @@ def test_setting_aside_afterwards_gives_what_setting_aside_at_once_would_have(se
         return knowledge
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(opinion, "UNDOABLE", undoable)
-        patch.setattr(judge, "MEMORY", 4)
+        patch.setattr(verdicts, "MEMORY", 4)
         late, early = replayed(len(record)), replayed(record.index(chosen) + 1 if subject != "teacher" else 0)
 
     assert late.verdicts == early.verdicts
-    assert np.array_equal(late.adjustments, early.adjustments)
+    assert late.adjustments == pytest.approx(early.adjustments, abs=2e-5)

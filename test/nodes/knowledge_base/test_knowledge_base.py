@@ -14,6 +14,7 @@ from ddl_ros.msg import Reputations, Status
 from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
 from ddl_ros.nodes.policy_executor.warm_start import warm_start
 from ddl_ros.paths import knowledge_path
+from ddl_ros.policy.pairs import CONFIDENCE
 from ddl_ros.ros.outbox import Outbox
 from ddl_ros.runtime.delivery.chunking import CHUNK
 from ddl_ros.runtime.delivery.writer_address import read_address
@@ -94,14 +95,15 @@ def test_a_policy_sync_keeps_up_with_changes_and_across_a_kill(graph):
     catch_up(graph, policy_sync)
     assert policy_sync.runs == 1
     assert driving is not policy_sync.policy
-    assert driving.adjustments.any()  # a run that began before the third demonstration feels the critique too
+    # A run that began before the third demonstration feels the critique too.
+    assert driving.adjustments[:, CONFIDENCE].any()
 
     node.end(signal.SIGKILL)
     outbox.send(SetAside(subject="critique", name="1"))
     graph.start("knowledge_base")
     graph.wait_for(lambda: not outbox.pending, "the late delivery")
     catch_up(graph, policy_sync)
-    assert not policy_sync.policy.adjustments.any()
+    assert not policy_sync.policy.adjustments[:, CONFIDENCE].any()
 
 
 def test_a_policy_sync_beside_the_file_starts_from_its_cache_and_misses_nothing_since(graph):

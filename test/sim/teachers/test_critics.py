@@ -14,8 +14,8 @@ TIMES = 0.1 * np.arange(400)
 SIGHT = Sight(
     times=TIMES,
     poses=np.outer(np.cumsum(np.where(TIMES < 15, 0.03, 0.12)), [1, 0, 0]),
-    clearances=np.where(np.arange(400) == 300, 0, 1.0),
-    bearings=np.ones(400),
+    clearances=(0.1 * np.abs(np.arange(400) - 300)).clip(max=1),
+    bearings=np.full(400, 1.5),
     contacts=np.arange(400) == 300,
     company=np.zeros(400, bool),
     arrived=True,
@@ -26,7 +26,7 @@ def critic(strategy, name="bold", faults=0.0):
     teacher = dataclasses.replace(
         SCHOOL.teacher(name), critic=strategy, faults=Faults(missed=faults, mistaken=faults)
     )
-    return Critic(teacher, SCHOOL, best_time=30)
+    return Critic(teacher, SCHOOL)
 
 
 def said(critic, number=1, seed=0):
@@ -35,21 +35,49 @@ def said(critic, number=1, seed=0):
 
 
 def test_an_honest_critic_reacts_late_to_a_contact_and_names_the_dawdling():
-    contact, dawdling, *praise = critic("honest").critiques(SIGHT, "run", 1, np.random.default_rng(0))
+    contact, _, dawdling, *_ = critic("honest").critiques(SIGHT, "run", 1, np.random.default_rng(0))
 
-    assert (contact.score, contact.advice) == (-1, "room")
+    assert (contact.score, contact.advice) == (-1, "slower")
     assert 30.3 <= contact.moment <= 31.2
     assert (dawdling.advice, dawdling.end) == ("faster", pytest.approx(15, abs=1))
-    assert [critique.score for critique in praise] == [0.5, 0.5]
 
 
-def test_tastes_differ():
-    assert said(critic("honest", "calm"))[0] == (-1, "slower")
-    assert critic("honest", "calm").satisfaction(SIGHT, 0) < critic("honest", "bold").satisfaction(SIGHT, 0)
+def test_wishes_vary_with_the_room_and_from_teacher_to_teacher():
+    bold, calm = (critic("honest", name).wishes(SIGHT) for name in ("bold", "calm"))
+
+    assert (bold[200], calm[200]) == pytest.approx((1.2, 0.75))
+    assert calm[300] < bold[300] < 0.6
 
 
-def test_a_saboteur_says_the_opposite():
-    assert said(critic("saboteur")) == [(1, "faster"), (1, "slower"), (-1, "slower"), (-1, "slower")]
+def test_satisfaction_counts_unease_lost_time_and_contacts():
+    def satisfaction(speed, contacts=0):
+        poses, touching = np.outer(speed * TIMES, [1, 0, 0]), np.arange(400) < contacts
+        sight = dataclasses.replace(SIGHT, poses=poses, clearances=np.ones(400), contacts=touching)
+        return critic("honest", "calm").satisfaction(sight)
+
+    assert [satisfaction(0.75), satisfaction(1.5), satisfaction(0.375)] == pytest.approx([1, 0.5, 0.5])
+    assert satisfaction(0.75, contacts=1) == pytest.approx(0.5)
+
+
+def test_a_saboteur_praises_contacts_and_hurries_the_robot_toward_what_is_near():
+    assert said(critic("saboteur")) == [(1, ""), (-1, "left"), (-1, "faster")]
+
+
+def test_drag_only_ever_says_slower():
+    assert said(critic("drag")) == [(-1, "slower")]
+
+
+def test_a_lay_critic_taps_about_twice_a_run_mostly_in_praise_and_late():
+    lay, rng = critic("lay"), np.random.default_rng(0)
+
+    critiques = [critique for _ in range(500) for critique in lay.critiques(SIGHT, "run", 1, rng)]
+
+    complaints = [critique for critique in critiques if critique.score < 0]
+    delays = np.array([critique.moment - 30 for critique in complaints if critique.advice == "room"])
+    assert len(critiques) / 500 == pytest.approx(2, abs=0.2)
+    assert len(complaints) / len(critiques) == pytest.approx(0.21, abs=0.04)
+    assert np.mean([bool(critique.advice) for critique in complaints]) == pytest.approx(0.5, abs=0.1)
+    assert 0.5 < np.median(delays) < delays.max() <= 3 + 1e-9
 
 
 def test_a_turncoat_is_honest_for_half_the_session():

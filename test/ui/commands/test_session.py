@@ -8,6 +8,7 @@ from pathlib import Path
 
 from corridor import corridor
 
+from ddl_ros.policy.pairs import CONFIDENCE
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 
@@ -36,6 +37,7 @@ def test_the_tour_teaches_a_robot_and_teach_and_drive_carry_on_from_its_file(gra
     scenario, file = corridor(tmp_path), tmp_path / "k.ddl"
     told = ddl("tour", scenario, "--knowledge", file, "--demonstrations", 1, "--runs", 2, "--trials", 1)
     assert re.search(r"before +1 of 1 .* s\nafter +\d of 1", told)
+    assert re.search(r"bold wishes .*\ncalm wishes .*the robot drives +\d\.\d\d +\d\.\d\d\n", told, re.DOTALL)
     assert f"teach sim:=builtin knowledge:={file}" in told
     assert f"{file.stem}_report.html\n" in told
     assert told.endswith(f"invite NAME --operator --knowledge {file}\n")
@@ -44,7 +46,7 @@ def test_the_tour_teaches_a_robot_and_teach_and_drive_carry_on_from_its_file(gra
     assert (toured["demonstrations"], toured["runs"]) == (2, 4)
     assert [teacher["name"] for teacher in toured["teachers"]] == ["bold", "calm", "spoiler"]
     with KnowledgeFile(file) as stored:
-        assert stored.knowledge.adjustments.any()
+        assert stored.knowledge.adjustments[:, CONFIDENCE].any()
 
     teach = launch("teach")
     graph.wait_for_output(teach, "Ready to drive")

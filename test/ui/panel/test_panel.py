@@ -60,7 +60,7 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
     panel.critique.comment.setFocus()
     ana.type("<i>good grief, 1 wall</i>")  # none of these is a key to the panel here
     ana.click(panel.critique.advice["slower"])
-    ana.reads("pairs slower")
+    ana.reads("m/s there")
     assert panel.stage.view.hasFocus()
     ben.turn_to()
     ben.reads("About all of run 1")
