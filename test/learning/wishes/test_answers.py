@@ -29,7 +29,8 @@ def test_an_answer_gives_the_old_speed_and_the_one_that_will_be_driven(knowledge
 
 def test_a_teacher_who_has_their_share_already_is_told_why_nothing_changes_without_names(knowledge):
     assert answer(knowledge, "ben", "slower") == (
-        "the speed stays at 0.52 m/s on that route, which is the fair compromise; you want less, one other wants more"
+        "the speed stays at 0.52 m/s on that route, which is the fair compromise; "
+        "you want less, one other wants more"
     )
 
 

@@ -65,9 +65,9 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
     ben.turn_to()
     ben.reads("About all of run 1")
     ben.type("g")
-    ben.reads("Your critique of all of run 1 is recorded.")
+    ben.reads("Your critique of all of run 1 is recorded: ")
     ben.pick(ben.panel.critiques, rows=1)
-    ben.reads("It is recorded.")
+    ben.reads("his way is trusted more")
     assert not any(secret in ben.words().lower() for secret in ("ana", "weight", "pairs", "reputation"))
     ana.reads("Everyone has voted on run 1")
 
