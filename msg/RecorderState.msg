@@ -11,3 +11,6 @@ string corrects
 
 # How the last recording ended and what was kept of it, in words. Empty while recording.
 string message
+
+# What the teacher called the place where the last recording ended; may be empty.
+string to_place

@@ -48,3 +48,6 @@ string activity
 
 # In words, how quickly the base answers its commands, as far as that has been measured.
 string response
+
+# Whether the robot was sent to places by name, round several laps, or there and back.
+bool on_errand
