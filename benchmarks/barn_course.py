@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cmath
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,7 +15,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.perception.view import coverage_of, view_of
 from ddl_ros.policy.policy import Policy
 from ddl_ros.robot.model import Lidar, Mount, Robot
-from ddl_ros.sim.world.imperfections import Jitter
+from ddl_ros.sim.world.imperfections import PERFECT, Jitter
 from ddl_ros.sim.world.ray_casting import Walls
 from ddl_ros.sim.world.simulator import Simulator
 
@@ -34,6 +34,7 @@ TIME_LIMIT = 100.0  # s,
 UNDER_WAY = 0.1  # m from the start, where the clock starts
 RADIUS = 0.075  # m, of every obstacle
 CELL, FIRST_CELL = 0.15, -4.575 + 5.075j  # m; the grid on which the reference paths are given
+LATE = replace(PERFECT, delay=0.15, lag=0.12)
 GROUND = Walls.open_ground()
 
 
@@ -60,7 +61,9 @@ class World:
     def simulator(
         self, robot: Robot, rng: np.random.Generator, start: complex = START, heading: float = HEADING
     ) -> Simulator:
-        simulator = Simulator(GROUND, robot, (start.real, start.imag, heading), rng, jitter=Jitter(0, 0))
+        simulator = Simulator(
+            GROUND, robot, (start.real, start.imag, heading), rng, jitter=Jitter(0, 0), imperfections=LATE
+        )
         simulator.place([(centre.real, centre.imag, RADIUS) for centre in self.obstacles])
         return simulator
 

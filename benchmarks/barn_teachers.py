@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-from barn_course import GOAL, HEADING, RADIUS, START, World
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
+from barn_course import GOAL, HEADING, LATE, RADIUS, START, World
+from route_planner import Planner
 from scipy.spatial import cKDTree
 
-from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Demonstration
 from ddl_ros.data.settings import Settings
 from ddl_ros.sim.demonstration import drive
@@ -25,34 +23,12 @@ TEACHERS = {  # each with the distance from obstacles, in metres, that their rou
 }
 STEP = 0.05  # m between the points on which routes are planned
 POINTS = np.arange(-4.5, 0.01, STEP) + 1j * np.arange(2.5, 13.01, STEP)[:, None]
-MOVES = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)]  # in rows and columns
 NARROWEST = 0.2  # m from a route to an obstacle
 PATIENCE = 20.0  # s after which a demonstration is given up
 RECOVERIES = 3  # further demonstrations by each teacher in each world, which start among the obstacles:
 CLUTTER = (4.5, 8.5)  # m; the least and greatest y of such a start
 NEARNESS = (0.3, 0.6)  # m; its least and greatest distance from an obstacle
 ASKEW = 1.0  # rad; the standard deviation of its heading
-
-
-class Planner:
-    """The cheapest way to the goal from every point, where a step costs more the nearer an obstacle is."""
-
-    def __init__(self, gaps: Array, wanted_gap: float) -> None:
-        costs = 1 + 20 * (1 - gaps / wanted_gap).clip(min=0) ** 2 + 1000 * (gaps < NARROWEST)
-        nodes = np.arange(POINTS.size).reshape(POINTS.shape)
-        beyond = np.pad(nodes, 2, constant_values=-1)
-        starts = np.tile(nodes.ravel(), len(MOVES))
-        ends = np.ravel([np.roll(beyond, (-up, -right), (0, 1))[2:-2, 2:-2] for up, right in MOVES])
-        starts, ends = starts[ends >= 0], ends[ends >= 0]
-        lengths = np.abs(POINTS.take(starts) - POINTS.take(ends)) * (costs[starts] + costs[ends])
-        graph = csr_matrix((lengths, (starts, ends)), (POINTS.size, POINTS.size))
-        self._next = dijkstra(graph, directed=False, indices=_node(GOAL), return_predecessors=True)[1]
-
-    def route(self, start: complex) -> list[tuple[float, float]]:
-        nodes = [_node(start)]
-        while self._next[nodes[-1]] >= 0:
-            nodes.append(self._next[nodes[-1]])
-        return [(point.real, point.imag) for point in POINTS.take(nodes)]
 
 
 def demonstrations(world: World, settings: Settings, seed: int) -> Iterator[Demonstration]:
@@ -62,16 +38,14 @@ def demonstrations(world: World, settings: Settings, seed: int) -> Iterator[Demo
     gaps = tree.query(points.view(float).reshape(-1, 2))[0] - RADIUS
     spots = points[(points.imag.clip(*CLUTTER) == points.imag) & (gaps.clip(*NEARNESS) == gaps)]
     for teacher, wanted_gap in TEACHERS.items():
-        planner, rng = Planner(gaps, wanted_gap), chance(seed, teacher.name, world.number)
+        planner, rng = Planner(POINTS, gaps, wanted_gap, NARROWEST), chance(seed, teacher.name, world.number)
         poses = zip(rng.choice(spots, RECOVERIES), rng.normal(HEADING, ASKEW, RECOVERIES), strict=True)
         for start, heading in [(START, HEADING), *poses]:
             simulator = world.simulator(settings.robot, rng, start, heading)
-            driver = PursuitTeacher(teacher, planner.route(start), settings.robot, rng)
+            driver = PursuitTeacher(
+                teacher, planner.route(start, GOAL), settings.robot, rng, LATE.delay + LATE.lag
+            )
             driver.patience = PATIENCE
             attempt = drive(simulator, driver)
             if attempt.clean:
                 yield recorded(attempt, teacher.name, settings)
-
-
-def _node(point: complex) -> int:
-    return int(np.abs(POINTS - point).argmin())

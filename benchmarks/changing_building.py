@@ -16,16 +16,24 @@ SPARE = 0.1  # m on each side of the robot, in the gap beside a box
 BARRIER = 1.5  # m that the boxes reach to either side of that gap
 
 
-def route_of(scenario: Scenario) -> Polyline:
-    return Polyline([complex(*point) for point in scenario.route_of(scenario.teachers[0])])
+def with_furniture(scenario: Scenario, rng: np.random.Generator) -> Scenario:
+    corners = scenario.route_of(scenario.teachers[0])
+    return replace(scenario, furniture=tuple(moved_things(scenario, corners, rng, 25, [corners])))
 
 
-def with_furniture(scenario: Scenario, rng: np.random.Generator, count: int = 25) -> Scenario:
-    """Things within 2 m of the route, each of which is moved by 0.3 to 1 m."""
-    route, radius, things = route_of(scenario), Footprint(scenario.robot).radius, []
+def moved_things(
+    scenario: Scenario, corners: list, rng: np.random.Generator, count: int, routes: list
+) -> list[Furniture]:
+    """Within 2 m of a route and beside all `routes`. Each is moved by 0.3 to 1 m."""
+    route, *lines = (Polyline([complex(*point) for point in each]) for each in (corners, *routes))
+    radius, things, driven = (
+        Footprint(scenario.robot).radius,
+        [],
+        np.concatenate([line.points for line in lines]),
+    )
 
     def fits(point: complex, size: float) -> bool:
-        beside = np.abs(route.points - point).min() > radius + size + 0.25
+        beside = np.abs(driven - point).min() > radius + size + 0.25
         return beside and scenario.walls.free_run(point, point + size) > 0
 
     while len(things) < count:
@@ -33,7 +41,7 @@ def with_furniture(scenario: Scenario, rng: np.random.Generator, count: int = 25
         to, size = at + cmath.rect(rng.uniform(0.3, 1), rng.uniform(0, 7)), rng.uniform(0.1, 0.3)
         if fits(at, size) and fits(to, size):
             things.append(Furniture((at.real, at.imag), (to.real, to.imag), size))
-    return replace(scenario, furniture=tuple(things))
+    return things
 
 
 def with_people(scenario: Scenario, rng: np.random.Generator) -> Scenario:

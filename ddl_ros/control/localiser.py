@@ -48,7 +48,8 @@ class Localiser:
 
     def on(self, leg: Leg, station: int, view: Array) -> Fix | None:
         """The same pose on another leg of the same stretch, unless the scan speaks against it."""
-        rough = self._matcher.carried_over(self.fix, leg, station)
+        if not (rough := self._matcher.carried_over(self.fix, leg, station)):
+            return None
         if (
             leg.piece == self.fix.leg.piece
             and abs(rough.estimate.pose.position - self.fix.estimate.pose.position) < 0.05

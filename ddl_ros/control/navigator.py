@@ -64,10 +64,13 @@ class Navigator:
         """The next, if one is due soon."""
         return self._change_from(self._graph.node(fix.leg, fix.station))
 
-    def seal(self, change: Change) -> None:
-        """That change did not work."""
+    def seal(self, change: Change, fix: Fix) -> None:
+        """That change did not work. It is tried again only if there is no other way."""
+        before = set(self._sealed), self._ways
         self._sealed.add(self._graph.node(change.leg, change.station))
         self._plan()
+        if math.isinf(self.cost(fix)):
+            self._sealed, self._ways = before
 
     def give_up_way(self, fix: Fix) -> bool:
         """Take another way than the one just ahead, if there is any."""
@@ -103,15 +106,14 @@ class Navigator:
         self._changing = False
         self._aim([network.atlas.legs(source)[-1] for source in sources])
         nodes = graph.beside(graph.node(fix.leg, fix.station))
-        options = [
-            (self._ways.costs[node], network.matcher.carried_over(fix, *graph.station(node)))
+        fixes = (
+            network.matcher.carried_over(fix, *graph.station(node))
             for node in nodes[np.isfinite(self._ways.costs[nodes])].tolist()
-        ]
+        )
+        options = [each for each in fixes if each and math.isfinite(self.cost(each))]
         at_the_place = abs(fix.progress - place.progress) < 2 * CELL
         if options:
-            self.start = max(
-                options, key=lambda option: (at_the_place or _faces_along(option[1]), option[0])
-            )[1]
+            self.start = max(options, key=lambda each: (at_the_place or each.faces_along, self.cost(each)))
         else:
             self._changing = True
             self._aim(arrivals)
@@ -142,7 +144,3 @@ class Navigator:
                 return Change(*self._graph.station(self._next_on_a_leg(node)), ahead, turns_round)
             node = following
         return None
-
-
-def _faces_along(fix: Fix) -> bool:
-    return math.cos(fix.estimate.pose.yaw - fix.leg.frame(fix.station).yaw) > 0

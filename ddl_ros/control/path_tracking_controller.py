@@ -27,6 +27,7 @@ REACHABLE = 2.0  # and because the way goes on there
 TURNING_ROUND = 0.2  # m/s at which it comes up to a change that turns it round, and more for each node before
 CREEP, LONGEST_CREEP = 0.25, 60.0  # m/s while it is unsure where it is, and for how many metres at most
 STILL_THERE = 0.3  # by which a score may have fallen since the robot was last known to stand there
+TURNING_ROOM = 0.8  # m that it creeps after turning round before the way can end again
 PATIENCE = 10.0  # s of waiting for a way to clear, before another is taken
 AT_THE_END = 0.2  # m from a path's end within which the robot has reached it
 FACING = (0.3, 0.05)  # rad off the teacher's last heading at which the robot turns to it, and is done
@@ -42,8 +43,9 @@ class PathTrackingController:
         self._localiser: Localiser | None = None
         self._follower: LegFollower | None = None
         self._navigator: Navigator | None = None
-        self._turns = 0
-        """How often it has turned round while creeping."""
+        self._turned_at: float | None = None
+        """How far it had crept when it turned round."""
+        self._gave_up = False
         self._reviewed_at, self._waited, self._crept, self._facing = -math.inf, 0.0, 0.0, False
 
     @property
@@ -108,30 +110,25 @@ class PathTrackingController:
         elif finder.is_sure:
             self._set_off(finder.best, situation)
         elif not before or before[0] is not finder.hypotheses[0]:
-            self._take(self._straight_on(finder.best), afresh=True)
+            best = finder.best
+            self._take(
+                best.reversed() if not best.faces_along and self._may_reverse(best) else best, afresh=True
+            )
 
-    def _straight_on(self, fix: Fix) -> Fix:
-        """The leg in the direction that the robot faces, where it may be driven so."""
-        faces_back = math.cos(fix.estimate.pose.yaw - fix.leg.frame(fix.station).yaw) < 0
-        return (
-            fix.reversed()
-            if faces_back and self._network.graph.is_open(fix.leg.reverse, fix.leg.last - fix.station)
-            else fix
-        )
+    def _may_reverse(self, fix: Fix) -> bool:
+        return self._network.graph.is_open(fix.leg.reverse, fix.leg.last - fix.station)
 
     def _creeping(self, fix: Fix, choice: Choice, left: float, situation: Situation) -> Choice:
+        """It keeps straight on, and turns round once if the way ends, by any hypothesis."""
         self._crept += abs(situation.motion.step.pose.position)
-        is_over = left < THERE or choice.blocked
-        if (
-            is_over
-            and self._network.graph.is_open(fix.leg.reverse, fix.leg.last - fix.station)
-            and self._turns < 2
-        ):
-            self._turns += 1
-            self._take(fix.reversed())
-        elif left < THERE or self._crept > LONGEST_CREEP:
-            return choice._replace(lost=UNSURE)
-        return choice._replace(detour=True, searching=True, left=-self._crept)
+        if left < THERE or choice.blocked or self._finder.is_running_out:
+            if self._turned_at is None and self._may_reverse(fix):
+                self._turned_at = self._crept
+                self._take(fix.reversed())
+            elif self._turned_at is None or self._crept > self._turned_at + TURNING_ROOM or choice.blocked:
+                self._gave_up = True
+        lost = UNSURE if self._gave_up or self._crept > LONGEST_CREEP else choice.lost
+        return choice._replace(lost=lost, detour=True, searching=True, left=-self._crept)
 
     def _set_off(self, fix: Fix, situation: Situation) -> None:
         self._navigator = navigator = Navigator(
@@ -167,7 +164,7 @@ class PathTrackingController:
         if other and abs(other.offset) < REACHABLE:
             self._take(other)
         else:
-            navigator.seal(change)
+            navigator.seal(change, localiser.fix)
 
     def _consult_look_up(
         self, navigator: Navigator, localiser: Localiser, view: Array, is_first: bool = False

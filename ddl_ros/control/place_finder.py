@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.localisation.estimate import Step
@@ -25,7 +24,7 @@ BEHIND = 0.12  # by which a hypothesis trails the best when it is dropped
 FORGIVEN = 0.03  # of that, in each comparison, is put down to chance
 AT_A_PLACE = 0.02  # settles a tie, since runs tend to start at one
 SAME = (1.0, 0.5)  # m and rad between two hypotheses that are one
-NEARBY = 60  # stations within which two legs must share a stretch for that to be told
+BEYOND = 1.0  # m past the end of its path, from where on no scan can bear a hypothesis out or refute it
 COMPARING = (0.3, 0.4)  # m and rad between comparisons
 
 
@@ -47,6 +46,7 @@ class PlaceFinder:
         self._leads: list[Fix] = []
         self._fixes: list[Fix] = []
         self._step, self._crept = Pose2D(), 0.0
+        self._beyond = self._was_beyond = math.inf
 
     @property
     def best(self) -> Fix | None:
@@ -59,7 +59,13 @@ class PlaceFinder:
         score = self.hypotheses[0].fix.score
         return score > CERTAIN or (self._crept > CHECKED[0] and score > CHECKED[1])
 
+    @property
+    def is_running_out(self) -> bool:
+        """Whether, by some hypothesis, the robot has just left what was taught. It must then turn back."""
+        return self._beyond > max(BEYOND, self._was_beyond)
+
     def update(self, step: Step, view: Array) -> None:
+        self._was_beyond = math.inf
         if not self.hypotheses:
             self._search(view)
             return
@@ -105,6 +111,8 @@ class PlaceFinder:
             hypothesis.trailing = max(hypothesis.trailing + best - hypothesis.fix.score - FORGIVEN, 0)
         alive = [each for each in self.hypotheses if abs(each.fix.offset) < FURTHEST[1] and best > PLAUSIBLE]
         self._keep(sorted(alive, key=lambda each: each.trailing > BEHIND / 2))
+        beyond = max((abs(each.fix.offset.real) for each in self.hypotheses), default=0.0)
+        self._was_beyond, self._beyond = self._beyond + COMPARING[0] / 2, beyond
 
     def _keep(self, hypotheses: list[Hypothesis]) -> None:
         self.hypotheses = []
@@ -116,24 +124,13 @@ class PlaceFinder:
 
     def _are_one(self, one: Fix, other: Fix) -> bool:
         """Whether two fixes put the robot in the same spot, going by a stretch that both legs share."""
-        matcher = self._network.matcher
-        if (
-            one.leg.piece != other.leg.piece
-            or abs(one.estimate.pose.position - other.estimate.pose.position) > SAME[0]
-        ):
-            near = [
-                np.arange(max(fix.station - NEARBY, 0), min(fix.station + NEARBY, fix.leg.last) + 1, 4)
-                for fix in (one, other)
-            ]
-            gaps = np.abs(one.leg.progress[near[0], None] - other.leg.progress[near[1]])
-            if gaps.min() > SAME[0] / 2:
-                return False
-            at = np.unravel_index(gaps.argmin(), gaps.shape)
-            one = matcher.carried_over(
-                one._replace(station=int(near[0][at[0]])), other.leg, int(near[1][at[1]])
-            )
-        step = one.estimate.pose.step_to(other.estimate.pose)
-        return abs(step.position) < SAME[0] and abs(step.yaw) < SAME[1]
+        near = (
+            one.leg.piece == other.leg.piece
+            and abs(one.estimate.pose.position - other.estimate.pose.position) < SAME[0]
+        )
+        moved = one if near else self._network.matcher.carried_over(one, other.leg, other.station)
+        step = moved and moved.estimate.pose.step_to(other.estimate.pose)
+        return bool(step and abs(step.position) < SAME[0] and abs(step.yaw) < SAME[1])
 
     def _is_at_a_place(self, fix: Fix) -> bool:
         return any(abs(place.progress - fix.progress) < 1 for place in self._network.places)

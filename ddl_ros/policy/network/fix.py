@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from ddl_ros.robot.se2 import Pose2D
 
 SEARCH = (0.4, 0.2)  # m and rad of doubt in a rough guess
 SEARCH_WINDOW = 1.5  # m along a leg within which its station is then looked for
+AROUND = np.arange(-48, 49, 4)  # stations among which two legs must have a place in common,
+SHARED = 0.75  # to within so many metres of progress
 
 
 class Fix(NamedTuple):
@@ -46,6 +49,10 @@ class Fix(NamedTuple):
     def pair(self) -> int:
         return int(self.leg.pairs[self.station])
 
+    @property
+    def faces_along(self) -> bool:
+        return math.cos(self.estimate.pose.yaw - self.leg.frame(self.station).yaw) > 0
+
     def reversed(self) -> Fix:
         return self._replace(leg=self.leg.reverse, station=self.leg.last - self.station)
 
@@ -71,14 +78,19 @@ class Matcher:
         pose = Pose2D(*self.atlas.pairs.poses[pair].tolist()).then(offset)
         return Fix(*self.atlas.station_of(pair), Estimate.near(pose, *SEARCH))
 
-    def carried_over(self, fix: Fix, leg: Leg, station: int) -> Fix:
-        """The same pose in the frame of another leg, which passes the same place of the same stretch."""
-        seen = self.atlas.anchor(fix.leg, fix.station, fix.progress).step_to(fix.estimate.pose)
-        pose = self.atlas.anchor(leg, station, fix.progress).then(seen)
-        rough = Fix(
-            leg, station, fix.estimate.placed(pose, SEARCH[0] / 2, SEARCH[1] / 2), fix.support, fix.mismatch
+    def carried_over(self, fix: Fix, leg: Leg, station: int) -> Fix | None:
+        """The same pose in the frame of another leg, if the two share a stretch near these stations."""
+        ours, theirs = (fix.station + AROUND).clip(0, fix.leg.last), (station + AROUND).clip(0, leg.last)
+        gaps = np.abs(fix.leg.progress[ours, None] - leg.progress[theirs])
+        here, there = divmod(int((gaps + SPACING / 4 * np.abs(AROUND)[:, None]).argmin()), len(AROUND))
+        if gaps[here, there] > SHARED:
+            return None
+        progress, station = fix.leg.progress.item(ours[here]), int(theirs[there])
+        seen = self.atlas.anchor(fix.leg, int(ours[here]), progress).step_to(fix.estimate.pose)
+        estimate = fix.estimate.placed(
+            self.atlas.anchor(leg, station, progress).then(seen), SEARCH[0] / 2, SEARCH[1] / 2
         )
-        return _projected(rough, SEARCH_WINDOW)
+        return _projected(fix._replace(leg=leg, station=station, estimate=estimate), AROUND[-1] * SPACING)
 
     def _fixed(self, guess: Fix, view: Array, window: float, thorough: bool = False) -> Fix:
         points, local = points_of(view), self.atlas.local_map(guess.leg, guess.station)
