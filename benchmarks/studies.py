@@ -16,7 +16,7 @@ def arguments_for(description: str, parts: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seeds", type=int, help="instead of the published number")
-    parser.add_argument("--first-seed", type=int, default=0, help="tuning used seeds from 1000")
+    parser.add_argument("--first-seed", type=int, default=0, help="tuning used seeds from 900")
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--results", type=Path, default=knowledge_path("").parent / "studies")
     return parser.parse_args()

@@ -63,11 +63,21 @@ class AsideRow:
 
 
 @dataclass(frozen=True)
+class WishesRow:
+    """Each wish and the result along the route, as in an `Overview`. It replaces the one before."""
+
+    metres: list[float]
+    speeds: list[float]
+    wishes: dict[str, list[float | None]]
+    outlook: str
+
+
+@dataclass(frozen=True)
 class Revision:
     """Makes all earlier verdicts and `AsideRow`s void. Those that now hold follow it."""
 
 
-Row = DemonstrationRow | RunRow | CritiqueRow | VerdictRow | AsideRow | Revision
+Row = DemonstrationRow | RunRow | CritiqueRow | VerdictRow | AsideRow | WishesRow | Revision
 _KINDS = {kind.__name__: kind for kind in get_args(Row)}
 
 

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from ddl_ros.runtime.history_rows import AsideRow, CritiqueRow, DemonstrationRow, Row, RunRow, VerdictRow
+from ddl_ros.runtime.history_rows import (
+    AsideRow,
+    CritiqueRow,
+    DemonstrationRow,
+    Row,
+    RunRow,
+    VerdictRow,
+    WishesRow,
+)
 
 
 class Logbook:
@@ -13,6 +21,7 @@ class Logbook:
         self.runs: dict[int, RunRow] = {}
         self.critiques: dict[int, CritiqueRow] = {}
         self.verdicts: list[VerdictRow] = []
+        self.wishes: WishesRow | None = None
         self.version = 0
         """Goes up with every change."""
         self.on_rows: Callable[[Sequence[Row], bool], None] = lambda *_: None
@@ -26,6 +35,7 @@ class Logbook:
         if afresh:
             self.demonstrations, self.runs, self.critiques, self._critiques_of = {}, {}, {}, {}
             self._runs_by_id, self._critiques_by_id = {}, {}
+            self.wishes = None
         for row in rows:
             if isinstance(row, DemonstrationRow):
                 self.demonstrations[row.number] = row
@@ -38,15 +48,17 @@ class Logbook:
                 self.verdicts.append(row)
             elif isinstance(row, AsideRow):
                 self._aside[row.key] = row
+            elif isinstance(row, WishesRow):
+                self.wishes = row
             else:
-                self.verdicts, self._aside = [], {}
+                self.verdicts, self._aside, self.wishes = [], {}, None
         self.version += 1
         self.on_rows(rows, afresh)
 
     def rows(self) -> list[Row]:
         """What another logbook would have to take to be like this one."""
         rows: list[Row] = [*self.demonstrations.values(), *self.runs.values(), *self.critiques.values()]
-        return [*rows, *self.verdicts, *self._aside.values()]
+        return [*rows, *self.verdicts, *self._aside.values(), *filter(None, [self.wishes])]
 
     def run(self, id: str) -> RunRow | None:
         return self._runs_by_id.get(id)

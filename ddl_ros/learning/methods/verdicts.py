@@ -18,6 +18,7 @@ from ddl_ros.learning.reputation.ledger import Ledger, Verdict
 from ddl_ros.learning.reputation.run_profile import side_by_side
 
 PATIENCE = 8  # runs for which a critique waits
+SLIPS = 2  # calls for the same harm, within that many runs, that are forgiven
 MEMORY = 30  # earlier runs that serve as evidence
 UNITS = {"length": " m", "clearance": " m", "jerk": " m/s^3"}
 NAMES = {"length": "the way", "interventions": "brakings"}
@@ -91,9 +92,12 @@ def _verdicts(context: Context, run: Run, undecided: Container[int]) -> Iterator
             continue
         then = history.numbers[critiqued.id]
         said = f"Critique {number} ({_gist(history.critiques[number - 1])} on run {then})"
-        if claim.hazard and (first := _repeated(context, claim, teacher, critiqued, waiting[-1])):
+        if (
+            claim.hazard
+            and len(repeats := _repeats(context, claim, teacher, critiqued, waiting[-1])) >= SLIPS
+        ):
             yield Verdict(
-                now, number, teacher, (first,), (then,), -1, f"{said} {claim.hazard}, as on run {first}"
+                now, number, teacher, repeats, (then,), -1, f"{said} {claim.hazard}, as on {_runs(repeats)}"
             )
             continue
         runs = tuple(sorted({*evidence, then}))
@@ -105,14 +109,15 @@ def _verdicts(context: Context, run: Run, undecided: Container[int]) -> Iterator
             yield Verdict(now, number, teacher, before, after, comparison.result, grounds)
 
 
-def _repeated(context: Context, claim: Claim, teacher: str, run: Run, up_to: int) -> int:
-    """The number of a recent run of which the teacher called for the same harm, or 0."""
+def _repeats(context: Context, claim: Claim, teacher: str, run: Run, up_to: int) -> tuple[int, ...]:
+    """The numbers of the recent runs before this one of which the teacher called for the same harm."""
     history, then = context.history, context.history.numbers[run.id]
-    for earlier in context.comparable(run, reversed(history.runs[max(then - 1 - PATIENCE, 0) : then - 1])):
-        said = context.said_by(teacher, earlier, up_to)
-        if said and any(map(claim.repeats, context.claims(earlier, said).values())):
-            return history.numbers[earlier.id]
-    return 0
+    return tuple(
+        history.numbers[earlier.id]
+        for earlier in context.comparable(run, history.runs[max(then - 1 - PATIENCE, 0) : then - 1])
+        if (said := context.said_by(teacher, earlier, up_to))
+        and any(map(claim.repeats, context.claims(earlier, said).values()))
+    )
 
 
 def _echoes(context: Context, critiques: set[int]) -> set[int]:

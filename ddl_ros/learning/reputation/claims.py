@@ -36,7 +36,7 @@ class Claim:
     """The harm that it calls for, if any: `CLOSER` or `CONTACT`."""
 
     def repeats(self, earlier: Claim) -> bool:
-        """Whether both call for the same harm. Anyone's finger slips once."""
+        """Whether both call for the same harm."""
         is_same = bool(self.hazard) and self.hazard == earlier.hazard
         return is_same and (self.hazard == CONTACT or bool(np.isin(self.cells, earlier.cells).any()))
 

@@ -8,11 +8,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.learning.route_grid import FAR, RouteGrid
+from ddl_ros.learning.route_grid import CELL, FAR, RouteGrid
 from ddl_ros.learning.wishes.belief import groups_of
 from ddl_ros.policy.pairs import Source
 
 CRAWL = (0.25, 0.25)  # m/s, or this share of the fastest if that is less, below which the scale never begins
+LEAP = 3.0  # m of the axis that a way may skip, as on the inside of a bend, and still pass that place
 NARROWEST = 1.5  # least ratio of the scale's ends, so that a share is worth something where all drove alike
 
 
@@ -42,7 +43,7 @@ class Demonstrated:
         speeds = np.bincount(which, grid.speeds[segments], len(keys)) / counts
         bounds = np.searchsorted(keys, self._size * np.arange(len(names) + 1))
         self.speeds: dict[str, tuple[Array, Array]] = {
-            name: (keys[first:end] % self._size, speeds[first:end])
+            name: _bridged(keys[first:end] % self._size, speeds[first:end], grid.cells)
             for name, first, end in zip(names.tolist(), bounds[:-1], bounds[1:], strict=True)
             if end > first
         }
@@ -54,3 +55,11 @@ class Demonstrated:
         for rows, speeds in (self.speeds[name] for name in teachers if name in self.speeds):
             slowest[rows], fastest[rows] = np.fmin(slowest[rows], speeds), np.fmax(fastest[rows], speeds)
         return slowest, fastest
+
+
+def _bridged(rows: Array, speeds: Array, cells: Array) -> tuple[Array, Array]:
+    """With the rows that a teacher's way leapt over. Else the others would have those to themselves."""
+    every = np.arange(rows[0], rows[-1] + 1)
+    before, after = rows[np.searchsorted(rows, every, side="right") - 1], rows[np.searchsorted(rows, every)]
+    passed = every[cells[after] - cells[before] <= LEAP / CELL]
+    return passed, np.interp(passed, rows, speeds)

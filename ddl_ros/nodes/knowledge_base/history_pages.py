@@ -19,6 +19,7 @@ from ddl_ros.runtime.history_rows import (
     Row,
     RunRow,
     VerdictRow,
+    WishesRow,
     for_participant,
     row_as_json,
 )
@@ -76,6 +77,10 @@ class HistoryPages:
             self._add("revision", [revision])
             self._add("aside", (key for key, aside in history.aside.items() if aside))
         self._add_new("verdict", len(knowledge.verdicts))
+        if told.get("wishes") != len(knowledge.state.receipts):  # any entry may bear on them
+            told["wishes"] = len(knowledge.state.receipts)
+            self._news = [item for item in self._news if item[1] != "wishes"]
+            self._add("wishes", [None])
 
     def _add_new(self, kind: str, count: int) -> range:
         numbers, self._told[kind] = range(self._told.get(kind, 0) + 1, count + 1), count
@@ -109,6 +114,8 @@ def _row(knowledge: Knowledge, kind: str, which: Any) -> Row | None:
         verdict = knowledge.verdicts[which - 1]
         moved = float(verdict.change), float(verdict.reputation)
         return VerdictRow(which, verdict.teacher, verdict.run, *moved, verdict.explanation)
+    if kind == "wishes" and (overview := knowledge.overview()):
+        return WishesRow(overview.metres, overview.speeds, overview.wishes, overview.outlook)
     if kind == "aside":
         subject, _, name = which.partition(" ")
         if subject in ("critique", "demonstration"):

@@ -17,6 +17,7 @@ from ddl_ros.ui.report.drawing import STYLE, Picture
 from ddl_ros.ui.report.findings import RouteFindings, findings_of
 from ddl_ros.ui.report.maps import FloorPlan
 from ddl_ros.ui.report.summary import runs_named, summary_of
+from ddl_ros.ui.report.wishes import wishes_along_the_route
 from ddl_ros.words import counted, listed
 
 MOST_SERIES = 6
@@ -54,6 +55,8 @@ def page_of(file: KnowledgeFile) -> str:
             environments=ENVIRONMENTS,
             silenced=SILENCED,
             charts=charts,
+            overview=file.knowledge.overview(),
+            wishes_along_the_route=wishes_along_the_route,
             counted=counted,
             listed=listed,
             runs_named=runs_named,

@@ -93,11 +93,11 @@ def test_faults_evaluation_runs_other_worlds_and_detours_are_no_evidence(spoiled
     ("run", "said"),
     [({"clearances": WALL_ON_THE_LEFT}, {"advice": "left"}), ({"contact": True}, {"score": 1})],
 )
-def test_a_call_for_harm_is_forgiven_once_and_not_twice(run, said):
-    once = [made_up(**run), {**said, **MIDDLE}, made_up(**run)]
+def test_a_call_for_harm_is_forgiven_twice_and_no_more(run, said):
+    twice = [made_up(**run), {**said, **MIDDLE}, made_up(**run), {**said, **MIDDLE}, made_up(**run)]
 
-    assert results(*once, made_up()) == []
-    assert results(*once, {**said, **MIDDLE}, made_up()) == [-1]
+    assert results(*twice, made_up()) == []
+    assert results(*twice, {**said, **MIDDLE}, made_up()) == [-1]
 
 
 def test_keeping_to_one_side_is_a_taste_even_if_the_route_has_a_door():
@@ -116,7 +116,7 @@ def test_a_saboteur_is_silenced_their_damage_is_undone_and_they_can_recover():
 
     say(planned_run(knowledge), advice="slower")
     assert speeds_of(knowledge).max() < 0.9
-    for _ in range(9):
+    for _ in range(10):
         answer = say(made_up(clearances=WALL_ON_THE_LEFT), advice="left")
 
     assert not knowledge.adjustments.any()

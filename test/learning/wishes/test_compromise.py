@@ -68,6 +68,14 @@ def test_the_first_run_already_drives_the_compromise():
     assert np.median(run.commands[:, 0]) == pytest.approx(0.52, rel=0.02)
 
 
+def test_the_speed_has_no_spike_where_one_teachers_way_leaps_a_little_along_the_axis():
+    state = copy.deepcopy(_state((0.9, 0.3)))
+    progress = Knowledge(Settings(), state).pairs.progress[state.history.demonstrations[1].rows]
+    progress[(progress > 4.5) & (progress < 5.5)] = 5.5
+
+    assert speeds_of(Knowledge(Settings(), state)) == pytest.approx(0.52, rel=0.01)
+
+
 def test_a_lone_demonstration_is_driven_as_it_was():
     assert not shown_at(0.9).adjustments.any()
 

@@ -47,7 +47,7 @@ def test_a_saboteur_is_silenced_before_any_contact_and_the_honest_teachers_are_n
     scenario = dataclasses.replace(SCHOOL, teachers=(*SCHOOL.teachers, Teacher("spoiler", critic="saboteur")))
     session = Session(scenario, settings_of(scenario), SEED, shown())
 
-    trials = [session.watch() for _ in range(8)]
+    trials = [session.watch() for _ in range(9)]
 
     reputations = session.knowledge.reputations
     assert reputations["spoiler"] < SILENCED < 0.5 < min(reputations["bold"], reputations["calm"])

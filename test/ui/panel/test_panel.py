@@ -82,6 +82,9 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
     for state in ("| Set aside", "| In use"):
         ana.click(panel.demonstrations.undo)
         ana.reads(state)
+    panel.wishes.bring_forward()
+    ana.reads("One more opinion would help most from")
+    assert ben.panel.wishes is ben.panel.session.situation.logbook.wishes is None
     panel.reputations.bring_forward()
     ana.reads(f"{ANA} | 1.00")
     plain = type(panel.notice.textFormat())(0)

@@ -55,6 +55,12 @@ def test_the_page_explains_every_change_of_reputation_and_holds_all_its_pictures
         assert all(link.startswith(("#", "data:")) for link in links)
 
 
+def test_the_page_shows_the_wishes_and_says_how_teaching_stands(path):
+    page = report(afternoon(path))
+    assert knowledge_in(path).overview().outlook in page.text
+    assert any(name == "alt" and "each teacher wishes" in value for name, value in page.attributes)
+
+
 def test_names_and_comments_stay_text_even_while_the_file_is_being_written(path):
     names = ["<script>alert(1)</script>", '"><b onclick=x>', r"$\frac{1$ {{ 7*7 }} &amp;", "李 😀"]
     comment = "</q><iframe src=x>\ud800"

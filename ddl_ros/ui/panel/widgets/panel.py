@@ -22,6 +22,7 @@ from ddl_ros.ui.panel.widgets.tabs.demonstrations import DemonstrationsTab
 from ddl_ros.ui.panel.widgets.tabs.phones import PhonesTab
 from ddl_ros.ui.panel.widgets.tabs.reputations import ReputationsTab
 from ddl_ros.ui.panel.widgets.tabs.runs import RunsTab
+from ddl_ros.ui.panel.widgets.tabs.wishes import WishesTab
 from ddl_ros.ui.panel.widgets.typing_focus import TypingFocus
 
 TICK = 50  # ms; also the rate at which held keys are sent
@@ -46,6 +47,7 @@ class Panel(QtWidgets.QFrame):
         self.runs, self.demonstrations = RunsTab(session), DemonstrationsTab(session)
         self.critiques = CritiquesTab(session)
         self.reputations = None if participant else ReputationsTab(session)
+        self.wishes = None if participant else WishesTab(session)
         self.phones = None if participant else PhonesTab(session)
         self.problems, self.notice = label(role="problems"), label(role="notice")
         self._lay_out(participant)
@@ -85,13 +87,15 @@ class Panel(QtWidgets.QFrame):
         upper = _tabs(
             {"Runs": self.runs, mine.format("demonstrations"): self.demonstrations, "Phones": self.phones}
         )
-        lower = _tabs({mine.format("critiques"): self.critiques, "Reputations": self.reputations})
+        lower = _tabs(
+            {mine.format("critiques"): self.critiques, "Wishes": self.wishes, "Reputations": self.reputations}
+        )
         middle = row(steps, (self.stage, 1), column((upper, 1), (lower, 1)))
         self.setLayout(column(self.header, self.problems, (middle, 1), self.notice))
         self.layout().setContentsMargins(10, 8, 10, 8)
         self._parts: list[Any] = [self.header, self.stage, self.demonstrate, self.run, self.critique]
         self._parts += filter(
-            None, (self.runs, self.demonstrations, self.critiques, self.reputations, self.phones)
+            None, (self.runs, self.demonstrations, self.critiques, self.wishes, self.reputations, self.phones)
         )
 
     def _bind(self, key: str, action: Callable[[], None]) -> None:
