@@ -80,6 +80,15 @@ class Context:
         own = (n for n in history.critiques_of.get(run.id, ()) if history.critiques[n - 1].teacher == teacher)
         return tuple(n for n in own if n <= up_to and history.counts(n))
 
+    def overlapping(self, number: int) -> Iterator[int]:
+        """Those of its author's critiques that count, and share a tick with a critique."""
+        (teacher, run), critiques = self.subject(number), self.history.critiques
+        own = stretch_of(critiques[number - 1], run, self.settings)
+        for other in self.said_by(teacher, run, len(critiques)):
+            ticks = stretch_of(critiques[other - 1], run, self.settings)
+            if ticks.start < own.stop and own.start < ticks.stop:
+                yield other
+
     def is_evidence(self, run: Run) -> bool:
         """Evaluation runs teach nothing; nor do those that a fault ended, or that were set aside."""
         spoiled = run.ending == "fault" or self.history.is_aside("run", self.history.numbers[run.id])

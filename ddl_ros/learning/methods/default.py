@@ -59,8 +59,8 @@ class DefaultMethod(VerdictLedger):
         history = context.history
         self._hear(context, critiques, len(history.critiques))
         affected = {*critiques, *(resting_on(context, run) if run else ())}
-        for teacher, critiqued in set(map(context.subject, critiques)):  # they may have replaced others
-            affected.update(context.said_by(teacher, critiqued, len(history.critiques)))
+        for number in critiques:  # they may have replaced others
+            affected.update(context.overlapping(number))
         self.retry(context, affected)
 
     def adjustments(self, context: Context, ids: Array) -> Array:

@@ -58,6 +58,9 @@ class Comparison(NamedTuple):
 
 def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -> Comparison | None:
     """None while nothing can be said. `passes` has a row a run and a column a claimed cell."""
+    harms = _harms(claim.topic, aspects)
+    if not any(passes[harm].any() for harm in harms):
+        return None
     departure = _departures(claim, passes, passes[critiqued])
     driven, otherwise = passes["driven"], departure >= 1
     if claim.topic == "way":  # whose pairs drive also varies by chance, so only a lasting change counts
@@ -77,7 +80,7 @@ def weigh(claim: Claim, passes: Array, critiqued: int, aspects: Sequence[str]) -
     if otherwise.sum() < RULES.least_passes or not alike.any() or not passes.size:
         return None
 
-    gains, figures, leanings = _differences(passes[alike], passes[otherwise], _harms(claim.topic, aspects))
+    gains, figures, leanings = _differences(passes[alike], passes[otherwise], harms)
     result = pareto(gains)
     if not gains or (result and any(leaning * result < 0 for leaning in leanings)):
         return None

@@ -31,7 +31,7 @@ class WishesChart(Canvas):
             return
         width, height = max(self.width() - LEFT - RIGHT, 1), max(self.height() - TOP - BOTTOM, 1)
         length = max(row.metres[-1], 1.0)
-        top = 1.05 * max(speed or 0 for speeds in (row.speeds, *row.wishes.values()) for speed in speeds)
+        top = 1.05 * max([*row.speeds, *(speed or 0 for speeds in row.wishes.values() for speed in speeds)])
 
         def at(metres: float, speed: float) -> complex:
             return complex(LEFT + width * metres / length, TOP + height * (1 - speed / top))
