@@ -1,25 +1,18 @@
-"""A plan of a route, from demonstrations alone. Points in the plane are complex numbers."""
+"""A plan of one drive, from its own scans alone. Points in the plane are complex numbers."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Demonstration
-from ddl_ros.localisation.estimate import Estimate
-from ddl_ros.localisation.local_map import STRIDE, LocalMap, contour_of, returns_of
-from ddl_ros.localisation.scan_matching import points_of, searched
 from ddl_ros.localisation.scan_odometry import traced
 from ddl_ros.perception.view import DIRECTIONS
-from ddl_ros.robot.se2 import Pose2D
 
-ANCHORS = 5  # scans from one that is matched with the reference to the next
-AROUND = 12  # scans of the reference, to either side, that it is matched with
-DOUBT = (0.4, 0.15)  # m and rad
-GOOD_FIT = 0.5  # share of a scan's points that must lie on the reference's for a match to be believed
 SIGHT = 6.0  # m; a small error of heading smears walls that are further away
+SAMPLE, LINE = 3000, 0.15  # points by which walls are squared, and the metres within which they line up
 
 
 @dataclass(frozen=True)
@@ -48,28 +41,18 @@ def path_of(demo: Demonstration, progress: Array) -> Path:
     assert demo.views is not None
     trace = traced(demo, demo.views)
     (x, y, headings), views = trace.poses[trace.keys].T, demo.views[trace.keys].astype(np.float32)
-    contours = contour_of(views)
-    walls = contours * DIRECTIONS[::STRIDE] * np.exp(1j * headings[:, None])
-    along = np.nan_to_num(np.diff(np.where(contours < SIGHT, walls, np.nan)))
-    turn = -np.angle((np.abs(along).clip(max=0.3) * np.exp(4j * np.angle(along))).sum()) / 4
-    return Path(progress[trace.keys], (x + 1j * y) * np.exp(1j * turn), headings + turn, views)
+    path = Path(progress[trace.keys], x + 1j * y, headings, views)
+    turn = squaring_turn(path.walls())
+    return replace(path, positions=path.positions * np.exp(1j * turn), headings=headings + turn)
 
 
-def path_beside(demo: Demonstration, progress: Array, reference: Path) -> Path | None:
-    """The path in the reference's frame, so that the two drift alike; None if the scans do not match."""
-    own, taught = path_of(demo, progress), contour_of(reference.views)
-    stood = np.column_stack([reference.positions.real, reference.positions.imag, reference.headings])
-    places = np.searchsorted(reference.progress, own.progress).clip(max=len(taught) - 1)
-    steps, poses, fits = list(map(Pose2D.at, own.positions.tolist(), own.headings.tolist())), [], []
-    pose = Pose2D(*stood[places[0]].tolist())
-    for number, place in enumerate(places):
-        pose = pose.then(steps[max(number - 1, 0)].step_to(steps[number]))
-        if not number % ANCHORS:
-            near = slice(max(place - AROUND, 0), place + AROUND)
-            local = LocalMap(returns_of(taught[near], stood[near]))
-            estimate, on_the_map = searched(Estimate.near(pose, *DOUBT), points_of(own.views[number]), local)
-            fits.append(on_the_map.sum() > GOOD_FIT * len(on_the_map))
-            pose = estimate.pose if fits[-1] else pose
-        poses.append(pose)
-    x, y, headings = np.array(poses).T
-    return Path(own.progress, x + 1j * y, headings, own.views) if np.mean(fits) > 0.5 else None
+def squaring_turn(walls: Array) -> float:
+    """The least angle by which to turn some points, for the most of them to line up along the axes."""
+    sample = walls[:: 1 + len(walls) // SAMPLE]
+
+    def sharpness(turn: float) -> int:
+        turned = sample * np.exp(1j * turn)
+        lines = (np.unique(side // LINE, return_counts=True)[1] for side in (turned.real, turned.imag))
+        return sum(int(counts @ counts) for counts in lines)
+
+    return float(max(np.radians(sorted(range(-45, 45), key=abs)), key=sharpness))

@@ -24,6 +24,7 @@ LARGE = 2**20  # bytes
 _HOMES = {
     "perception.view": "Coverage",
     "data.entries": "Demonstration Run Critique Enrolment SetAside Amendment Erased",
+    "data.floor_plan": "FloorPlan PlaceMark",
     "knowledge.replica": "Cursor Update",
     "knowledge.knowledge": "Receipt State",
     "policy.pairs": "Pairs Source",

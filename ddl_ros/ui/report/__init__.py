@@ -1,5 +1,5 @@
 """`ddl report`. No ROS.
 
-`findings` works the figures out, with `runs`, `sketch`, `places` and `spots`.
+`findings` works the figures out, with `runs`, `trips`, `cells` and `spots`.
 `page` shows them, with `summary`, `charts` and `maps`.
 """

@@ -92,7 +92,7 @@ def drivers_by_run(drivers: Array, numbers: Array, length: float, colours: Seque
         extent=(0, max(length, 0.1), len(numbers) - 0.5, -0.5),
     )
     rows = np.unique(np.linspace(0, len(numbers) - 1, min(6, 2 + len(numbers) // 5)).round().astype(int))
-    axes.set(yticks=rows, yticklabels=numbers[rows], xlabel="Metres from the start", ylabel="Run")
+    axes.set(yticks=rows, yticklabels=numbers[rows], xlabel="Metres along it", ylabel="Run")
     axes.set_title("Run by run")
     return picture_of(figure, "Whose demonstration drove each part of each run")
 

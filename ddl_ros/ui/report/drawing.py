@@ -1,4 +1,4 @@
-"""What the report's pictures share. No user's text goes into one: names are in the page's legends."""
+"""What the report's pictures share. Teachers' names are in the page's legends, and not in them."""
 
 from __future__ import annotations
 

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.data.entries import Demonstration, Run
+from ddl_ros.data.entries import Amendment, Demonstration, Enrolment, Erased, Run, SetAside
+from ddl_ros.data.floor_plan import FloorPlan
+from ddl_ros.knowledge.floor_planning import floor_plan_of
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.learning.history import History
 from ddl_ros.learning.reputation.ledger import SILENCED, Verdict
-from ddl_ros.localisation.sketch import Path, path_beside, path_of
-from ddl_ros.policy.pairs import Source
 from ddl_ros.policy.route_alignment import ROUTE_GAP
 from ddl_ros.robot.kinematics import travelled
 from ddl_ros.store.knowledge_file import KnowledgeFile
-from ddl_ros.ui.report.places import Places
-from ddl_ros.ui.report.runs import RunSeries, series_of
+from ddl_ros.ui.report.cells import NOT_DRIVEN, Cells
+from ddl_ros.ui.report.runs import RunSeries, runs_that_count, series_by_trip, series_of
 from ddl_ros.ui.report.spots import Spot, disagreements, needs
+from ddl_ros.ui.report.trips import place_at
+from ddl_ros.words import listed
 
-MOST_ROUTES = 4
-MOST_PATHS = 12  # teachers whose own path is drawn on a route
+MOST_STRETCHES = 6
+MOST_PATHS = 12  # teachers whose own path is drawn on a stretch
+DETAIL = 5  # of the plan, against one that is sent to a panel
 RECENT = 10  # runs that show what still goes wrong
 
 
@@ -47,14 +50,20 @@ class Contribution:
 
 
 @dataclass(frozen=True)
-class RouteFindings:
+class StretchFindings:
+    """Under the paper's method, a route stands for a stretch."""
+
     number: int
-    places: Places
-    reference: Path
-    """The demonstration from which the plan is drawn."""
-    paths: dict[str, Path]
+    name: str
+    """By its places; empty without a network."""
+    origin: str
+    """What its metres are counted from."""
+    cells: Cells
+    line: Array
+    tracks: dict[str, Array]
+    """As from `Cells.tracks`."""
     series: RunSeries | None
-    """The runs on this route, of the robot and environment that drove it last."""
+    """The runs that drove on it, whatever their trip, of the robot and environment that did so last."""
     disagreements: list[Spot]
     needs: list[Spot]
 
@@ -64,94 +73,99 @@ class Findings:
     knowledge: Knowledge
     standings: list[Contribution]
     series: list[RunSeries]
-    routes: list[RouteFindings]
-    routes_left_out: int
+    plan: FloorPlan | None
+    stretches: list[StretchFindings]
+    """The most used."""
+    middles: dict[int, complex]
+    """Where on the plan each stretch in use is, by its number."""
 
 
 def findings_of(file: KnowledgeFile) -> Findings:
     knowledge = file.knowledge
-    history = knowledge.history
-    everywhere = series_of(history, history.runs)
+    runs, stretches = runs_that_count(knowledge), _stretches(knowledge)
+    everywhere, series = series_of(knowledge, runs), series_by_trip(knowledge)
     standings = _standings(knowledge, everywhere[0].ends[-1].runs if everywhere else [])
-    routes = _routes(knowledge)
-    if not routes:
-        return Findings(knowledge, standings, everywhere, [], 0)
+    if not stretches:
+        return Findings(knowledge, standings, series, None, [], {})
 
-    runs: list[list[Run]] = [[] for _ in range(len(routes) + 1)]  # the last is for routes no longer in use
-    starts = np.array([places.start for places in routes])
-    ends = starts + [places.length for places in routes]
-    for run in filter(len, history.runs):
-        middle = np.median(knowledge.pairs.progress[run.pairs])
-        runs[np.append(np.maximum(starts - middle, middle - ends), ROUTE_GAP / 2).argmin()].append(run)
-    series = [series_of(history, on_route, route % len(runs)) for route, on_route in enumerate(runs, 1)]
-    shown = sorted(
-        sorted(range(len(routes)), key=lambda i: (-len(runs[i]), -len(routes[i].sources)))[:MOST_ROUTES]
-    )
-    drawn = {source.id for index in shown for source in _drawn(knowledge, routes[index])}
-    demos = {e.id: e for e in file.entries(Demonstration) if isinstance(e, Demonstration) and e.id in drawn}
-    heard = {each.name for each in standings if not each.silenced}
-    return Findings(
-        knowledge,
-        standings,
-        sorted((each for on_route in series for each in on_route), key=lambda each: -each.numbers[-1]),
-        [_route_findings(knowledge, i + 1, routes[i], demos, series[i], heard) for i in shown],
-        len(routes) - len(shown),
-    )
-
-
-def _routes(knowledge: Knowledge) -> list[Places]:
-    """Without progress, demonstrations share no coordinate by which a place could be named."""
-    routes: dict[int, list[Source]] = {}
-    for source in knowledge.history.demonstrations:
-        if not source.aside and knowledge.settings.perception.progress_weight:
-            routes.setdefault(source.route, []).append(source)
-    return [Places(knowledge, sources) for _, sources in sorted(routes.items())]
-
-
-def _drawn(knowledge: Knowledge, places: Places) -> list[Source]:
-    """Each teacher's longest demonstration, the longest first. Of two alike, that with more scans wins."""
-
-    def extent(source: Source) -> tuple[int, int]:
-        share = float(np.ptp(knowledge.pairs.progress[source.rows])) / (places.length + 1e-6)
-        return round(10 * share), source.count
-
-    longest: dict[str, Source] = {}
-    for source in sorted(places.sources, key=extent, reverse=True):
-        longest.setdefault(source.teacher, source)
-    return list(longest.values())[:MOST_PATHS]
-
-
-def _route_findings(
-    knowledge: Knowledge,
-    number: int,
-    places: Places,
-    demos: dict[str, Demonstration],
-    series: Sequence[RunSeries],
-    heard: set[str],
-) -> RouteFindings:
-    progress, (first, *others) = knowledge.pairs.progress, _drawn(knowledge, places)
-    reference = path_of(demos[first.id], progress[first.rows])
-    paths = {first.teacher: reference}
-    for source in others:
-        if path := path_beside(demos[source.id], progress[source.rows], reference):
-            paths[source.teacher] = path
-    positions = {
-        teacher: np.interp(places.middles, path.progress, path.positions, np.nan, np.nan)
-        for teacher, path in paths.items()
+    plan, heard = _plan_of(file), {each.name for each in standings if not each.silenced}
+    users = {
+        number: [run for run in runs if (cells.cells_in(run) != NOT_DRIVEN).any()]
+        for number, cells in stretches.items()
     }
-    runs = series[0].runs if series else []
+    by_use = sorted(stretches, key=lambda number: (-len(users[number]), -stretches[number].length))
+    shown = [
+        _stretch_findings(knowledge, plan, number, stretches[number], users[number], heard)
+        for number in sorted(by_use[:MOST_STRETCHES])
+    ]
+    middles = {number: complex(cells.tracks(plan)[0][cells.count]) for number, cells in stretches.items()}
+    return Findings(knowledge, standings, series, plan, shown, middles)
+
+
+def _plan_of(file: KnowledgeFile) -> FloorPlan:
+    """The paper's method traces no paths, so the default one does so for it. A pair has one ID in both."""
+    if file.settings.follows_paths:
+        return floor_plan_of(file.knowledge, DETAIL)
+    traced = Knowledge(replace(file.settings, method="default"))
+    for entry in file.entries(Demonstration):
+        if isinstance(entry, Demonstration | Erased | Enrolment | Amendment) or (
+            isinstance(entry, SetAside) and entry.subject in ("demonstration", "teacher")
+        ):
+            traced.apply(entry)
+    return replace(floor_plan_of(traced, DETAIL), places=[], arrows=np.zeros((0, 2)))
+
+
+def _stretches(knowledge: Knowledge) -> dict[int, Cells]:
+    """By their numbers. Without progress, demonstrations share no coordinate by which to name a spot."""
+    pairs, passes = knowledge.pairs, dict[int, dict[int, Array]]()
+    edges = np.array([route.start for route in knowledge.state.routes.known]) - ROUTE_GAP / 2
+    for position, source in enumerate(knowledge.history.demonstrations):
+        if not source.aside and knowledge.settings.perception.progress_weight:
+            ids = source.kept_rows.start + np.flatnonzero(pairs.speeds[source.kept_rows] > 0)
+            numbers = edges.searchsorted(pairs.progress[ids]).clip(min=1)
+            for number in np.unique(numbers).tolist():
+                passes.setdefault(number, {})[position] = ids[numbers == number]
+    return {number: Cells(knowledge, passes[number]) for number in sorted(passes)}
+
+
+def _names(knowledge: Knowledge, plan: FloorPlan, cells: Cells) -> tuple[str, str]:
+    """A stretch's name, and that of its beginning."""
+    if not knowledge.settings.follows_paths:
+        return "", "the start"
+    labels, end = {mark.name: mark.label for mark in plan.places}, cells.start + cells.length
+    first, last = (place_at(knowledge, progress) for progress in (cells.start, end))
+    origin, goal = (labels[place.name] if place else "a junction" for place in (first, last))
+    between = [
+        labels[place.name]
+        for place in sorted(knowledge.places, key=lambda place: place.progress)
+        if cells.start < place.progress < end and place not in (first, last)
+    ]
+    by = f", by {listed(between)}" if between else ""
+    return (
+        f"from {origin} to {goal}{by}",
+        origin if first else "its first junction" if not last else "the junction",
+    )
+
+
+def _stretch_findings(
+    knowledge: Knowledge, plan: FloorPlan, number: int, cells: Cells, users: Sequence[Run], heard: set[str]
+) -> StretchFindings:
+    line, tracks = cells.tracks(plan)
+    tracks = dict(list(tracks.items())[:MOST_PATHS])
+    positions = {teacher: track[1::2] for teacher, track in tracks.items()}
+    series = next(iter(series_of(knowledge, users)), None)
+    runs = series.runs if series else []
     critiqued = [run for run in runs if run.id in knowledge.history.critiques_of]
     recent = runs[-RECENT:]
-    return RouteFindings(
+    return StretchFindings(
         number,
-        places,
-        reference,
-        paths,
-        series[0] if series else None,
-        disagreements(places.clashes(critiqued, heard), len(critiqued), places.speeds(), positions),
-        needs(
-            places.demonstrated().sum(axis=0), places.best_confidence(), places.mishaps(recent), len(recent)
-        ),
+        *_names(knowledge, plan, cells),
+        cells,
+        line,
+        tracks,
+        series,
+        disagreements(cells.clashes(critiqued, heard), len(critiqued), cells.speeds(), positions),
+        needs(cells.demonstrated().sum(axis=0), cells.best_confidence(), cells.mishaps(recent), len(recent)),
     )
 
 

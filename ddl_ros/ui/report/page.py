@@ -10,12 +10,13 @@ import matplotlib.style
 
 from ddl_ros.colours import NOBODY, teacher_colours
 from ddl_ros.data.entries import FORGOTTEN
+from ddl_ros.data.floor_plan import FloorPlan
 from ddl_ros.learning.reputation.ledger import SILENCED
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report import charts
 from ddl_ros.ui.report.drawing import STYLE, Picture
-from ddl_ros.ui.report.findings import RouteFindings, findings_of
-from ddl_ros.ui.report.maps import FloorPlan
+from ddl_ros.ui.report.findings import StretchFindings, findings_of
+from ddl_ros.ui.report.maps import StretchMap, network_picture
 from ddl_ros.ui.report.summary import runs_named, summary_of
 from ddl_ros.ui.report.wishes import wishes_along_the_route
 from ddl_ros.words import counted, listed
@@ -28,6 +29,7 @@ ENVIRONMENTS = {"real": "the real world", "gazebo": "Gazebo", "builtin": "the bu
 def page_of(file: KnowledgeFile) -> str:
     findings, history = findings_of(file), file.knowledge.history
     colours = {**teacher_colours(history.teachers), FORGOTTEN: NOBODY}
+    plan, numbered = findings.plan, findings.middles if len(findings.middles) > 1 else {}
     comments = [
         (n, each) for n, each in enumerate(history.critiques, 1) if each.comment and history.counts(n)
     ]
@@ -46,8 +48,9 @@ def page_of(file: KnowledgeFile) -> str:
             settings=file.settings,
             summary=summary_of(findings),
             series=findings.series[:MOST_SERIES],
-            routes=[(route, _pictures(route, colours)) for route in findings.routes],
-            several_routes=len(findings.routes) > 1,
+            network=network_picture(plan, numbered, colours) if plan else None,
+            stretches=[(each, _pictures(plan, each, colours)) for each in findings.stretches if plan],
+            way="stretch" if file.settings.follows_paths else "route",
             comments=comments[: -MOST_COMMENTS - 1 : -1],
             comment_count=len(comments),
             set_aside=[key for key, aside in history.aside.items() if aside],
@@ -63,21 +66,21 @@ def page_of(file: KnowledgeFile) -> str:
         )
 
 
-def _pictures(route: RouteFindings, colours: dict[str, str]) -> dict[str, Any]:
-    plan, places, palette = FloorPlan(route), route.places, [*colours.values()]
+def _pictures(whole: FloorPlan, stretch: StretchFindings, colours: dict[str, str]) -> dict[str, Any]:
+    plan, cells, palette = StretchMap(whole, stretch), stretch.cells, [*colours.values()]
     ends: list[Picture] = []
     by_run, drivers = None, []
-    if series := route.series:
+    if series := stretch.series:
         titles = ["At first", "Now"][-len(series.ends) :]
         for title, part in zip(titles, series.ends, strict=True):
-            ends.append(plan.drivers(places.drivers(part.runs), f"{title}: {runs_named(part)}", colours))
-        table = places.drivers(series.runs)
-        by_run = charts.drivers_by_run(table, series.numbers, places.length, palette)
+            ends.append(plan.drivers(cells.drivers(part.runs), f"{title}: {runs_named(part)}", colours))
+        table = cells.drivers(series.runs)
+        by_run = charts.drivers_by_run(table, series.numbers, cells.length, palette)
         drivers = [name for position, name in enumerate(colours) if (table == position).any()]
     return {
         "ends": ends,
         "by_run": by_run,
         "drivers": drivers,
-        "disagreements": plan.spots(route.disagreements, "The teachers' own paths", colours),
-        "needs": plan.spots(route.needs, "Where to demonstrate", colours) if route.needs else None,
+        "disagreements": plan.spots(stretch.disagreements, "The teachers' own paths", colours),
+        "needs": plan.spots(stretch.needs, "Where to demonstrate", colours) if stretch.needs else None,
     }

@@ -10,19 +10,21 @@ import numpy as np
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Run
 from ddl_ros.data.outcomes import ASPECTS, outcomes_of
-from ddl_ros.learning.history import History
+from ddl_ros.knowledge.knowledge import Knowledge
+from ddl_ros.ui.report.trips import steps_of, trip_in_words, trips_of
 
 SAMPLE = 5  # runs that stand for the beginning, and for the present
+BLOCKED = ("stuck", "takeover", "timeout")  # the endings that are nobody's failure during a detour
 
 
 @dataclass(frozen=True)
 class RunSeries:
-    """The runs of one robot in one environment, on one route. No others are ever compared with them."""
+    """The runs of one robot in one environment, on one trip. No others are ever compared with them."""
 
     robot: str
     environment: str
-    route: int
-    """Counted from 1; 0 if none of its demonstrations is in use any more."""
+    trip: str
+    """In words; empty if the runs were not sorted by it."""
     runs: list[Run]
     numbers: Array
     reached: Array
@@ -62,21 +64,54 @@ class RunSeries:
         return front
 
 
-def series_of(history: History, among: Sequence[Run], route: int = 1) -> list[RunSeries]:
-    """The most recently driven first. Runs that were set aside, or that a fault ended, are left out."""
-    groups: dict[tuple[str, str], list[int]] = {}
-    for run in among:
-        number = history.numbers[run.id]
-        if len(run) and run.ending != "fault" and not history.is_aside("run", number):
-            groups.setdefault((run.robot, run.environment), []).append(number)
+def series_of(knowledge: Knowledge, among: Sequence[Run]) -> list[RunSeries]:
+    """One for each robot and environment, the most recently driven first."""
+    numbers, groups = knowledge.history.numbers, dict[tuple[str, str], list[Run]]()
+    for run in sorted(among, key=lambda run: numbers[run.id]):
+        groups.setdefault((run.robot, run.environment), []).append(run)
     series = []
-    for (robot, environment), numbers in groups.items():
-        runs = [history.runs[number - 1] for number in numbers]
+    for (robot, environment), runs in groups.items():
         outcomes = [outcomes_of(run) for run in runs]
         values = {aspect: np.array([getattr(each, aspect) for each in outcomes]) for aspect in ASPECTS}
-        reached = np.array([each.reached_goal for each in outcomes])
-        series.append(RunSeries(robot, environment, route, runs, np.array(numbers), reached, values))
+        values["duration"] = values["duration"] - [_held_up(knowledge, run) for run in runs]
+        reached, order = np.array([each.reached_goal for each in outcomes]), [numbers[run.id] for run in runs]
+        series.append(RunSeries(robot, environment, "", runs, np.array(order), reached, values))
     return sorted(series, key=lambda each: -each.numbers[-1])
+
+
+def series_by_trip(knowledge: Knowledge) -> list[RunSeries]:
+    """All the runs that count, the most recently driven first."""
+    series = (
+        replace(each, trip=trip_in_words(knowledge, trip))
+        for trip in trips_of(knowledge, runs_that_count(knowledge))
+        for each in series_of(knowledge, trip.runs)
+    )
+    return sorted(series, key=lambda each: -each.numbers[-1])
+
+
+def runs_that_count(knowledge: Knowledge) -> list[Run]:
+    """Not those that were set aside, or that a fault or a blocked way ended."""
+    return [
+        run
+        for number, run in enumerate(knowledge.history.runs, 1)
+        if len(run) and run.ending != "fault" and not knowledge.history.is_aside("run", number)
+        if not (run.ending in BLOCKED and run.detours is not None and run.detours[-1])
+    ]
+
+
+def _held_up(knowledge: Knowledge, run: Run) -> float:
+    """The seconds by which its detours took longer than those metres would have at its usual speed."""
+    if run.detours is None:
+        return 0.0
+    metres, seconds, detours = (
+        steps_of(knowledge.pairs.progress[run.pairs]),
+        np.diff(run.times),
+        run.detours[1:],
+    )
+    if not metres[~detours].any():
+        return 0.0
+    usual = metres[detours].sum() * seconds[~detours].sum() / metres[~detours].sum()
+    return max(0.0, float(seconds[detours].sum() - usual))
 
 
 def pareto_front(values: Mapping[str, Array]) -> Array:

@@ -1,4 +1,4 @@
-"""The few stretches of a route that deserve attention, each with its reasons in words."""
+"""The few parts of a stretch that deserve attention, each with its reasons in words."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.ui.report.places import Clash
+from ddl_ros.ui.report.cells import Clash
 from ddl_ros.words import counted, listed
 
 MOST_SPOTS = 3

@@ -27,8 +27,8 @@ def summary_of(findings: Findings) -> list[str]:
         sentences.append(
             f"The critiques of {listed(silenced)} no longer count, as later runs kept proving them wrong."
         )
-    if wanted := sum(len(route.needs) for route in findings.routes):
-        sentences.append(f"Another demonstration would help in {counted(wanted, 'place')}, shown below.")
+    if wanted := sum(len(stretch.needs) for stretch in findings.stretches):
+        sentences.append(f"Another demonstration would help in {counted(wanted, 'spot')}, shown below.")
     return sentences
 
 

@@ -66,12 +66,16 @@ def test_names_and_comments_stay_text_even_while_the_file_is_being_written(path)
     comment = "</q><iframe src=x>\ud800"
     with KnowledgeFile(path, write=True) as file:
         for number, name in enumerate(names):
-            file.append(demonstration(name, 0.5 + number))
+            file.append(demonstration(name, 0.5 + number, end=10 - 2 * number, to_place=f"${name}"))
         run = run_on(file, 1, robot="<video>")
         for number, name in enumerate(names):
             file.append(Critique(teacher=name, run=run.id, score=(-1) ** number, comment=comment))
         page = report(path)
     assert all(text in page.text for text in [*names, comment[:-1], "<video>"])
+    plan = next(value for name, value in page.attributes if name == "src").partition(",")[2]
+    assert {f"${name}" for name in names[1::2]} <= set(
+        ElementTree.fromstring(base64.b64decode(plan)).itertext()
+    )
     assert not page.tags & {"script", "iframe", "video"}
     assert "onclick" not in dict(page.attributes)
 
@@ -104,9 +108,9 @@ def a_class_of_thirty(file):
     run_on(file, 15)
 
 
-def six_routes(file):
+def seven_stretches(file):
     demo = demonstration("ana", 2.0)
-    for number in range(6):
+    for number in range(7):
         views = np.random.default_rng(number).choice([0.3, 9], (1, 12)).repeat(30, 1).repeat(len(demo), 0)
         file.append(dataclasses.replace(demo, id=str(number), views=views))
 
@@ -125,7 +129,7 @@ def three_runs(file):
         (a_turn_on_the_spot_in_the_open, {}, "Who drives where?"),
         (only_failures, {}, "No run has reached the goal yet"),
         (a_class_of_thirty, {}, "driver 14 (100%)"),
-        (six_routes, {}, "Only the 4 most used of 6 routes"),
+        (seven_stretches, {}, "Only the 6 most used of 7 stretches"),
         (three_runs, {"perception.progress_weight": 0, "aspects": []}, "rather than a route"),
         (three_runs, {"method": "paper", "aspects": ["duration"]}, "was an improvement in duration"),
     ],

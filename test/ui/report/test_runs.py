@@ -3,14 +3,13 @@ import pytest
 from hallway import demonstration, reported, taught
 
 from ddl_ros.data.entries import SetAside
-from ddl_ros.ui.report.runs import pareto_front, series_of, trend
+from ddl_ros.ui.report.runs import pareto_front, series_by_trip, trend
 
 PAIRS = np.arange(10)
 
 
 def series(*entries):
-    history = taught(demonstration("ana", 2.0), *entries).history
-    return series_of(history, history.runs)
+    return series_by_trip(taught(demonstration("ana", 2.0), *entries))
 
 
 def test_the_front_holds_trade_offs_and_ties_and_knows_that_more_clearance_is_better():
