@@ -16,5 +16,12 @@ def add_knowledge_option(parser: ArgumentParser) -> None:
     )
 
 
+def place_option(typed: str) -> str:
+    """The type of an option that names a place, or none."""
+    from ddl_ros.data.entries import place_name  # `ddl status` does without NumPy
+
+    return typed and place_name(typed)
+
+
 def add_namespace_option(parser: ArgumentParser) -> None:
     parser.add_argument("--namespace", default="", help="the robot's namespace")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import copy
 import math
 import time
+from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
-from ddl_ros.data.entries import teacher_name
+from ddl_ros.data.entries import place_name, teacher_name
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
 from ddl_ros.msg import RecorderState, RunState
@@ -80,6 +81,7 @@ class DemoRecorder(Node):
     async def _start(self, request: StartDemo.Request, response: StartDemo.Response) -> StartDemo.Response:
         try:
             teacher = teacher_name(request.teacher)
+            from_place = request.from_place and place_name(request.from_place)
             self._require_free()
             if not await self._hear_a_scan():
                 raise Refusal(f"there is no scan to record: {self._lidar.silence()}")
@@ -88,7 +90,7 @@ class DemoRecorder(Node):
             self._listen()
             return StartDemo.Response(message=str(refusal))
         self._interrupt("a demonstration was started")
-        self._begin(teacher)
+        self._begin(teacher, from_place=from_place, one_way=request.one_way)
         message = (
             f"Recording {teacher}'s demonstration from {self._commands.teleop_name}. Drive, then stop it."
         )
@@ -102,13 +104,14 @@ class DemoRecorder(Node):
                 raise Refusal(f"nobody is recording. {self._last_words}".strip(". "))
             if request.teacher and teacher_name(request.teacher) != log.teacher:
                 raise Refusal(f"it is {log.teacher} who is recording")
+            to_place = request.to_place and place_name(request.to_place)
         except Refusal as refusal:
             return StopDemo.Response(message=str(refusal))
         if request.discard:
             log.delete()
             self._end(f"Discarded {log.teacher}'s recording of {len(log.recording)} scans.")
             return StopDemo.Response(success=True, message=self._last_words, teacher=log.teacher)
-        log.details["ends_at_goal"] = not self._correction
+        log.add_details(ends_at_goal=not self._correction, to_place=to_place)
         reply = Reply(self, DEMONSTRATION_RECEIPT_TIMEOUT)
         response = self._keep(log, reply)
         self._end(response.message)
@@ -141,13 +144,11 @@ class DemoRecorder(Node):
         if self._run and time.monotonic() - self._run_heard < RECENT:
             raise Refusal("a run is under way; stop it first")
 
-    def _begin(self, teacher: str, corrects: str = "") -> None:
+    def _begin(self, teacher: str, corrects: str = "", **details: Any) -> None:
         settings = self._settings
         self._commands.refresh_graph()
-        destination, details = (
-            self._outbox.destination,
-            {"environment": settings.environment, "corrects": corrects},
-        )
+        destination = self._outbox.destination
+        details.update(environment=settings.environment, corrects=corrects)
         self._log = RecordingLog.begin(
             self._folder, settings.robot, teacher, destination.target_file, **details
         )
@@ -217,8 +218,9 @@ class DemoRecorder(Node):
         self.get_logger().info(words)
 
     def _tell(self, ended: RecordingLog, words: str) -> None:
-        self._last_words, corrects = words, ended.details.get("corrects", "")
-        self._states.publish(RecorderState(teacher=ended.teacher, corrects=corrects, message=words))
+        self._last_words = words
+        details = {name: ended.details.get(name, "") for name in ("corrects", "to_place")}
+        self._states.publish(RecorderState(teacher=ended.teacher, message=words, **details))
 
     def _check(self) -> None:
         assert self._log

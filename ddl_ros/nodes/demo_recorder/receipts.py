@@ -35,7 +35,8 @@ class Custody:
                 f"{self._what} ({self.summary}) is only in memory, as the recorder's disk cannot be written. "
                 "Make room before you end the session, and it will be stored."
             )
-        kept = f"Kept {self._what}: {self.summary}."
+        remarks = self.answer.remarks if isinstance(self.answer, Receipt) else ()
+        kept = f"Kept {self._what}: {'; '.join([str(self.summary), *remarks])}."
         if isinstance(self.answer, Held):
             return f"{kept} It waits on the recorder's disk, and is not yet in the file: {self.answer.why}."
         return kept

@@ -140,6 +140,7 @@ class KnowledgeBase(Node):
                 started=self._started,
                 identity=self._file.identity,
                 latest_run=runs[-1].id if runs else "",
+                places=[place["name"] for place in summary["places"]],
                 **{key: summary[key] for key in STATUS_FIELDS},
             )
         )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -10,11 +12,12 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.node import Node
 
 from ddl_ros.action import Execute
-from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.data.entries import Run, teacher_name
-from ddl_ros.data.outcomes import outcomes_of
+from ddl_ros.data.outcomes import Outcomes, outcomes_of
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import RunState
+from ddl_ros.nodes.policy_executor.driving import Driving
+from ddl_ros.nodes.policy_executor.itinerary import Itinerary, Order
 from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.deferred_reply import Reply
 from ddl_ros.ros.qos import LATCHED
@@ -22,6 +25,7 @@ from ddl_ros.ros.qos import LATCHED
 HEARTBEAT_PERIOD = 0.04  # s, at least
 FEEDBACK_PERIOD = 0.2  # s, at least
 RUN_RECEIPT_TIMEOUT = 2.0  # s that a result waits for the run to be stored
+MOST_REACHED = 1000  # places that a result names: the latest
 RESULT_KEPT = 60  # s; until then each goal is also in every status message, and rclpy would keep it for 900
 
 
@@ -30,65 +34,92 @@ class Request:
 
     def __init__(self, node: Node, handle: Any, publish: Callable[[RunState], None]) -> None:
         self.goal: Execute.Goal = handle.request
-        if len(self.goal.goal) == 1:
-            raise Refusal("a goal needs both x and y")
-        teacher = teacher_name(self.goal.teacher) if self.goal.teacher else ""
-        self.state = RunState(teacher=teacher, evaluation=self.goal.evaluation)
-        self.arrived = self._beaten = self._fed_back = time.monotonic()
+        self.order = _order_in(self.goal)
+        self.itinerary: Itinerary | None = None
+        self.state = RunState(teacher=teacher_name(self.goal.teacher) if self.goal.teacher else "")
+        """Of the run under way, or else the latest."""
         self.handle, self._node, self._publish = handle, node, publish
-        self._outcome = Reply(node)
+        self._beaten = self._fed_back = time.monotonic()
+        self._ending = Reply(node)
         self._receipt: Reply | None = None
+        self._outcomes: Outcomes | None = None
+        self._reached: deque[str] = deque(maxlen=MOST_REACHED)
 
-    def begin(self, loop: RunLoop) -> None:
-        self.state.id = loop.id
+    @property
+    def has_begun(self) -> bool:
+        """Whether any of its runs has."""
+        return bool(self.state.id)
+
+    def begin(self, driving: Driving, number: int) -> None:
+        self.state = RunState(
+            id=driving.loop.id,
+            number=number,
+            teacher=self.state.teacher,
+            evaluation=driving.itinerary.is_evaluation,
+            on_errand=driving.itinerary.order.is_errand,
+        )
         self._beaten = self._fed_back = 0.0
-        self.announce(loop, None)
+        self.announce(driving, None)
 
-    def announce(self, loop: RunLoop, pose: Pose2D | None) -> None:
+    def announce(self, driving: Driving, pose: Pose2D | None, is_over: bool = False) -> None:
         """Publish the run's state if that is due. The watchdog takes this as the sign of life."""
-        state, now = self.state, time.monotonic()
-        if now - self._beaten < HEARTBEAT_PERIOD and not loop.ending:
+        state, loop, now = self.state, driving.loop, time.monotonic()
+        if now - self._beaten < HEARTBEAT_PERIOD and not is_over:
             return
         self._beaten = now
         if not state.elapsed:  # the run's time begins with its first command
             began = self._node.get_clock().now().nanoseconds - round(loop.elapsed * 1e9)
             state.started.sec, state.started.nanosec = divmod(max(began, 0), 10**9)
-        state.running, state.ending, state.reason = not loop.ending, loop.ending, loop.reason
+        state.running = not is_over
+        state.ending, state.reason = (loop.ending, loop.reason) if is_over else ("", "")
         state.elapsed, state.progress = float(loop.elapsed), float(loop.progress)
         state.pair, state.driven_by = loop.choice.pair if loop.choice else -1, loop.teacher
-        state.pose = pose or ()
+        state.pose, state.destination = pose or (), loop.destination
+        state.response = str(loop.response) if loop.response.measured else ""
+        activity = "" if is_over else driving.activity
+        if activity != state.activity and not is_over:
+            self._node.get_logger().info(f"The robot is {activity or 'driving on'}.")
+        state.activity = activity
         self._publish(state)
-        if now - self._fed_back >= FEEDBACK_PERIOD:
-            self._fed_back = now
-            self.handle.publish_feedback(Execute.Feedback(state=state))
+        self._feed_back(state, is_due=is_over)
 
-    def refuse(self, reason: str) -> None:
-        self._outcome.set(Refusal(reason))
+    def tell_of_search(self) -> None:
+        """No run is under way, so only whoever asked is told."""
+        self._feed_back(RunState(activity="finding out where it is"))
 
-    def answer(self, run: Run) -> None:
-        self._receipt = Reply(self._node, RUN_RECEIPT_TIMEOUT) if self.state.number else None
-        self._outcome.set(run)
+    def ended(self, run: Run) -> Callable[[int], None]:
+        """Gives what to call with the number that the run gets in the knowledge file, expected or not."""
+        state, outcomes = self.state, outcomes_of(run)
+        receipt = self._receipt = Reply(self._node, RUN_RECEIPT_TIMEOUT) if state.number else None
+        self._outcomes = _together(self._outcomes, outcomes) if self._outcomes else outcomes
+        if outcomes.reached_goal and state.destination:
+            self._reached.append(state.destination)
 
-    def recorded(self, number: int) -> None:
-        """The run has this number in the knowledge file, whichever it was expected to get."""
-        if number != self.state.number:
-            self.state.number = number
-            self._publish(self.state)
-        if self._receipt:
-            self._receipt.set()
+        def on_recorded(number: int) -> None:
+            if number != state.number:
+                state.number = number
+                self._publish(state)
+            if receipt:
+                receipt.set()
+
+        return on_recorded
+
+    def answer(self, ending: str, reason: str) -> None:
+        self._ending.set((ending, reason))
 
     async def result(self) -> Execute.Result:
-        if isinstance(run := await self._outcome.future, Refusal):
-            raise run
+        ending, reason = await self._ending.future
+        if not (outcomes := self._outcomes):
+            raise Refusal(reason)
         if self._receipt:
             await self._receipt.future
-        outcomes = outcomes_of(run)
         return Execute.Result(
-            ending=run.ending,
-            reason=run.reason,
-            id=run.id,
+            ending=ending,
+            reason=reason,
+            id=self.state.id,
             number=self.state.number,
-            reached_goal=outcomes.reached_goal,
+            reached_goal=ending == "goal",
+            reached=list(self._reached),
             duration=float(outcomes.duration),
             progress=self.state.progress,
             contacts=outcomes.contacts,
@@ -96,6 +127,36 @@ class Request:
             clearance=outcomes.clearance,
             jerk=outcomes.jerk,
         )
+
+    def _feed_back(self, state: RunState, is_due: bool = False) -> None:
+        if (now := time.monotonic()) - self._fed_back >= FEEDBACK_PERIOD or is_due:
+            self._fed_back = now
+            self.handle.publish_feedback(Execute.Feedback(state=state))
+
+
+def _order_in(goal: Execute.Goal) -> Order:
+    if len(goal.goal) == 1:
+        raise Refusal("a goal needs both x and y")
+    position = (goal.goal[0], goal.goal[1]) if goal.goal else None
+    order = Order(
+        tuple(goal.to), goal.laps, goal.wait, goal.and_back, position, goal.time_limit, goal.evaluation
+    )
+    if goal.resume and order != Order():
+        raise Refusal("a run is resumed as it was asked for, so only its teacher can be given anew")
+    return order
+
+
+def _together(earlier: Outcomes, later: Outcomes) -> Outcomes:
+    duration = earlier.duration + later.duration
+    squares = earlier.jerk**2 * earlier.duration + later.jerk**2 * later.duration
+    return Outcomes(
+        later.reached_goal,
+        earlier.contacts + later.contacts,
+        duration,
+        earlier.interventions + later.interventions,
+        min(earlier.clearance, later.clearance) if later.duration else earlier.clearance,
+        math.sqrt(squares / duration) if duration else 0.0,
+    )
 
 
 class ExecuteAction:

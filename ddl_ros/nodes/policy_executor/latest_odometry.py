@@ -9,6 +9,8 @@ from ddl_ros.robot.model import Robot
 from ddl_ros.robot.odometry import STALE, Odometer
 from ddl_ros.robot.se2 import Pose2D
 
+COMPARABLE = (-0.1, 0.5)  # s by which odometry's stamps can lead a scan's, if both are from one clock
+
 
 class LatestOdometry:
     """The latest odometry that can be trusted. Its stamps may be on any clock, or missing."""
@@ -28,3 +30,8 @@ class LatestOdometry:
 
     def pose(self, now: float) -> Pose2D | None:
         return self._pose if abs(now - self._arrival) <= STALE else None
+
+    def lead_over(self, stamp: float, now: float | None) -> float | None:
+        """Seconds from a stamp to the latest odometry's, or on to `now`; None if theirs is not one clock."""
+        lead = self._stamp - stamp + (0.0 if now is None else now - self._arrival)
+        return lead if stamp and COMPARABLE[0] < lead < COMPARABLE[1] else None

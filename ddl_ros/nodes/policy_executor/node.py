@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, field
 from typing import Any
 
 from rclpy.node import Node
 from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
-from ddl_ros.arrays import Array
-from ddl_ros.control.run_loop import RunLoop
 from ddl_ros.errors import Refusal
 from ddl_ros.msg import Presence
 from ddl_ros.nodes.policy_executor.action_server import RUN_RECEIPT_TIMEOUT, ExecuteAction, Request
+from ddl_ros.nodes.policy_executor.departure import Departure, resumed
+from ddl_ros.nodes.policy_executor.driving import Driving
+from ddl_ros.nodes.policy_executor.itinerary import Itinerary
 from ddl_ros.nodes.policy_executor.latest_odometry import LatestOdometry
 from ddl_ros.nodes.policy_executor.policy_sync import PolicySync
 from ddl_ros.nodes.policy_executor.preconditions import Readiness
 from ddl_ros.nodes.policy_executor.run_reporter import RunReports
-from ddl_ros.nodes.policy_executor.unresponsive_base import Obedience
-from ddl_ros.perception.view import Scan, coverage_of, view_of
+from ddl_ros.perception.view import Scan, view_of
 from ddl_ros.robot.kinematics import Twist2D
-from ddl_ros.robot.model import Mount
 from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.clock import instant, spin_for, wall_timer
 from ddl_ros.ros.emergency_stop import notes_of, take_charge
@@ -43,27 +41,14 @@ OVERRULED = "the watchdog or `ddl stop` stopped the robot"
 KEYS = ("robot", "perception", "policy", "guard", "run", "topics", "timeouts", "environment", "learn")
 
 
-@dataclass
-class Driving:
-    loop: RunLoop
-    watch: RunWatch
-    mount: Mount
-    company: Company
-    obedience: Obedience = field(default_factory=Obedience)
-    view: Array | None = None
-    """The latest, if it has yet to be answered."""
-    checked: bool = False
-    """Whether there has been a check since the latest command."""
-    error: str = ""
-    """What was wrong with the latest scan."""
-
-
 class PolicyExecutor(Node):
     def __init__(self) -> None:
         super().__init__("policy_executor")
         self._settings = settings = declare_settings(self, *KEYS)
         self._request: Request | None = None
+        self._departure: Departure | None = None
         self._driving: Driving | None = None
+        self._latest: Itinerary | None = None  # of which a run began, so that it can be resumed
         self._handover: Handover | None = None
         self._motion = LatestOdometry(settings.robot)
 
@@ -103,35 +88,39 @@ class PolicyExecutor(Node):
     def _on_request(self, request: Request) -> None:
         if self._request:
             raise Refusal("a run is already under way")
-        self._request, self._handover = request, None
+        if request.goal.resume:
+            request.itinerary = resumed(self._latest)
+        self._request, self._departure, self._handover = request, Departure(), None
         self._refresh_graph()
         self._lidar.wanted = self._odometry.wanted = True
         self._checks.reset()
 
-    def _may_begin(self, request: Request) -> bool:
-        waited = time.monotonic() - request.arrived
-        if request.goal.goal and waited < FIRST_POSE and not self._motion.pose(self._lidar.time()):
+    def _may_begin(self, request: Request, waited: float) -> bool:
+        order = request.itinerary.order if request.itinerary else request.order
+        if order.goal and waited < FIRST_POSE and not self._motion.pose(self._lidar.time()):
             return False
         return self._lidar.rhythm.is_known and not self._readiness.unmet_precondition(waited)[0]
 
-    def _begin(self, request: Request, scan: Scan | Refusal) -> None:
+    def _prepare(self, request: Request, departure: Departure, scan: Scan | Refusal) -> None:
         if isinstance(scan, Refusal):
+            if departure.loop or request.has_begun:  # one bad scan is no reason to give up
+                return
             raise scan
-        settings, goal, policy = self._settings, request.goal, self._policy_sync.policy
+        settings, policy = self._settings, self._policy_sync.policy
         assert policy
-        mount = self._lidar.mount() or settings.robot.mount
-        loop = RunLoop(
-            policy,
-            coverage_of(scan, mount),
-            environment=settings.environment,
-            goal=(goal.goal[0], goal.goal[1]) if goal.goal else None,
-            time_limit=goal.time_limit,
-            evaluation=goal.evaluation,
-        )
+        itinerary = request.itinerary or Itinerary(policy, request.order, settings.environment)
+        request.itinerary = itinerary
+        if departure.is_ready(itinerary, policy, scan, self._lidar.mount(), settings.robot.mount):
+            self._begin(request, itinerary, departure)
+
+    def _begin(self, request: Request, itinerary: Itinerary, departure: Departure) -> None:
+        settings, loop = self._settings, departure.loop
+        assert loop
+        self._departure, self._latest = None, itinerary
         if self._reports:
             self._reports.begin(loop)
-            request.state.number = self._reports.next_number
-        self.get_logger().info(f"A run has begun, with a time limit of {loop.time_limit:.0f} s.")
+        to = f" to {loop.destination}" if itinerary.order.is_errand and loop.destination else ""
+        self.get_logger().info(f"A run{to} has begun, with a time limit of {loop.time_limit:.0f} s.")
         for warning in filter(None, (self._bumper.error, self._commands.mismatch())):
             self.get_logger().warning(f"{warning}.")
         self._halt.cancel()
@@ -140,18 +129,18 @@ class PolicyExecutor(Node):
         watch = RunWatch(
             settings.timeouts, self._lidar.rhythm, settings.learn, instant(self), guarded, starter
         )
-        self._driving = Driving(loop, watch, mount, Company(launch_folder()))
+        self._driving = Driving(loop, itinerary, watch, departure.mount, Company(launch_folder()))
         self._bumper.touching()  # what was touched before the run does not count
         self._checks.timer_period_ns = round(1e9 * self._lidar.rhythm.check_period)
-        request.begin(loop)
+        request.begin(self._driving, self._reports.next_number if self._reports else 0)
 
     # Driving
 
     def _on_scan(self, scan: Scan | Refusal) -> None:
-        request, lidar = self._request, self._lidar
-        if request and not self._driving and self._may_begin(request):
+        request, departure, lidar = self._request, self._departure, self._lidar
+        if request and departure and self._may_begin(request, departure.waited):
             try:
-                self._begin(request, scan)
+                self._prepare(request, departure, scan)
             except Refusal as refusal:
                 self._end("refused", str(refusal))
         if not (driving := self._driving):
@@ -174,10 +163,15 @@ class PolicyExecutor(Node):
             return
         loop, view, driving.view = driving.loop, driving.view, None
         now, touching = self._lidar.time(), self._bumper.touching()
+        if driving.is_waiting:
+            if now >= driving.leaves_at:
+                self._go_on(driving)
+            return
         pose = self._motion.pose(now)
-        command = loop.step(now, view, self._motion.velocity(now), touching, pose)
+        command = loop.step(now, view, self._motion.velocity(now), touching, pose, self._scan_age(now))
+        driving.itinerary.note_origin(loop)
         if loop.ending:
-            self._end(loop.ending, loop.reason)
+            self._conclude(driving, now)
             return
         self._commands.send(command)
         driving.obedience.sent(now, command, view, pose, bool(touching))
@@ -185,8 +179,15 @@ class PolicyExecutor(Node):
             driving.checked = False
             self._checks.reset()
 
+    def _scan_age(self, now: float) -> float:
+        """Odometry is the better clock: the base's measured response holds whatever delays them both."""
+        lidar = self._lidar
+        lead = self._motion.lead_over(lidar.stamp, None if self.get_clock().ros_time_is_active else now)
+        age = lidar.age if lead is None and lidar.rhythm.is_in_step else lead
+        return max((age or 0.0) - lidar.sweep / 2, 0.0)
+
     def _check(self) -> None:
-        request, driving, now = self._request, self._driving, instant(self)
+        request, departure, driving, now = self._request, self._departure, self._driving, instant(self)
         if request and driving:
             if trouble := driving.watch.trouble(now) or driving.company.loss():
                 self._end("fault", trouble + driving.error)
@@ -196,11 +197,13 @@ class PolicyExecutor(Node):
                 self._commands.stop()
             if self._reports:
                 request.state.number = self._reports.next_number
-            request.announce(driving.loop, self._motion.pose(self._lidar.time()))
-        elif request:
+            request.announce(driving, self._motion.pose(self._lidar.time()))
+        elif request and departure:
             self._refresh_graph()
-            reason, patience = self._readiness.unmet_precondition(waited := now.wall - request.arrived)
-            if waited > patience:
+            if departure.loop or request.has_begun:
+                request.tell_of_search()
+            reason, patience = self._readiness.unmet_precondition(departure.waited)
+            if departure.stalled > patience:
                 self._end("refused", reason or f"there is no scan to drive by: {self._lidar.silence()}")
 
     def _refresh_graph(self) -> None:
@@ -211,7 +214,7 @@ class PolicyExecutor(Node):
         self._motion.heard(self._lidar.time(), velocity, pose, stamp)
 
     def _on_contact(self, _: Empty) -> None:
-        if self._driving:
+        if self._driving and not self._driving.is_waiting:
             self._driving.loop.mark_contact()
 
     def _on_presence(self, presence: Presence) -> None:
@@ -239,18 +242,19 @@ class PolicyExecutor(Node):
             self._on_overruled()
         elif idle:
             return
-        elif self._driving or (self._request and any(command)):
-            if self._driving and self._commands.shared:
+        elif self._request and (self._request.has_begun or any(command)):
+            if self._request.has_begun and self._commands.shared:
                 self._handover = Handover(command, time.monotonic())
             self._end("takeover", f"a teacher took over on {self._commands.teleop_name}")
 
     def _on_watchdog(self, run: String) -> None:
-        if self._driving and run.data == self._driving.loop.id:
+        if self._request and run.data == self._request.state.id:
             self._on_overruled()
 
     def _on_overruled(self) -> None:
-        if self._driving:
-            self._end("fault", HUNG if self._driving.watch.has_hung(instant(self)) else OVERRULED)
+        if self._request and self._request.has_begun:
+            has_hung = self._driving and self._driving.watch.has_hung(instant(self))
+            self._end("fault", HUNG if has_hung else OVERRULED)
 
     def _on_cancel(self, handle: Any) -> None:
         if self._request and self._request.handle is handle:
@@ -265,6 +269,27 @@ class PolicyExecutor(Node):
         self._end("stopped", "a stop was asked for")
         return Trigger.Response(success=True, message=message)
 
+    def _conclude(self, driving: Driving, now: float) -> None:
+        """The loop has come to its own end. On an errand, the next run follows if that was its goal."""
+        loop, itinerary = driving.loop, driving.itinerary
+        driving.blame_base(self.resolve_topic_name(self._settings.topics.cmd_vel))
+        if loop.ending == "goal":
+            itinerary.arrived(loop.destination)
+        if loop.ending != "goal" or itinerary.is_done:
+            self._end(loop.ending, loop.reason)
+            return
+        self._commands.stop()
+        if itinerary.order.wait:
+            driving.leaves_at = now + itinerary.order.wait
+        else:
+            self._go_on(driving)
+
+    def _go_on(self, driving: Driving) -> None:
+        assert self._request
+        self._driving = None
+        self._report(self._request, driving)
+        self._departure = Departure(driving.loop)
+
     def _end(self, ending: str, reason: str) -> None:
         """Stop the robot first, and then tell everyone. Does nothing when idle."""
         request, driving = self._request, self._driving
@@ -272,26 +297,23 @@ class PolicyExecutor(Node):
             self._commands.send(self._handover.command)
         elif driving:
             self._commands.stop()
-        self._request = self._driving = None
+        self._request = self._departure = self._driving = None
         self._checks.cancel()
         if request and driving:
-            self._notes.set_moving("run", False)
-            complaint = driving.obedience.complaint(self.resolve_topic_name(self._settings.topics.cmd_vel))
-            if complaint and ending in ("goal", "stuck", "lost", "timeout"):  # none is the policy's doing
-                driving.loop.ending, driving.loop.reason = "fault", complaint
             driving.loop.end(ending, reason)
-            request.announce(driving.loop, self._motion.pose(self._lidar.time()))
-            self._report(request, driving.loop)
-        elif request:
-            request.refuse(reason)
+            self._report(request, driving)
+        if request:
+            request.answer(ending, reason)
         self._lidar.wanted = self._odometry.wanted = False
 
-    def _report(self, request: Request, loop: RunLoop) -> None:
-        run, state = loop.report(), request.state
+    def _report(self, request: Request, driving: Driving) -> None:
+        self._notes.set_moving("run", False)
+        request.announce(driving, self._motion.pose(self._lidar.time()), is_over=True)
+        run, state = driving.loop.report(), request.state
         self.get_logger().info(f"The run ended ({run.ending}) after {run.duration:.1f} s: {run.reason}.")
+        on_recorded = request.ended(run)
         if self._reports:
-            self._reports.send(run, state.teacher if is_correction(state) else "", request.recorded)
-        request.answer(run)
+            self._reports.send(run, state.teacher if is_correction(state) else "", on_recorded)
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ class PolicySync:
     def _read(self) -> None:
         with KnowledgeFile(self._path, self._settings) as file:
             self._node.get_logger().info(in_words(file.path, file.knowledge.summary()))
-            self._adopt(file.knowledge.policy())
+            self._adopt(_made_ready(file.knowledge.policy()))
         self.current = True
 
     def _adopt(self, policy: Policy) -> None:
@@ -90,7 +90,7 @@ class PolicySync:
             policy.adjust(update.ids, update.adjustments)
         if self._outdated and not update.more:
             # The replica is left alone until its index is built.
-            self._building = self._builder.submit(self._replica.policy)
+            self._building = self._builder.submit(lambda: _made_ready(self._replica.policy()))
             self._building.add_done_callback(lambda _: self._built.trigger())
         else:
             self._carry_on(update.more)
@@ -117,3 +117,10 @@ class PolicySync:
                 raise Refusal(
                     f"'{key}' is {ours} here but {theirs.get(key)} in knowledge_base; they must agree"
                 )
+
+
+def _made_ready(policy: Policy) -> Policy:
+    """A network is made when it is first used, which must not be when a run is waiting for it."""
+    if policy.settings.follows_paths:
+        _ = policy.network
+    return policy

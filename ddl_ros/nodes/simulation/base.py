@@ -32,6 +32,7 @@ class SimulatedBase(Node):
         self._scenario = load_scenario(settings.simulator.scenario, {"robot": settings.robot})
         self._simulator = self._scenario.simulator(np.random.default_rng(settings.simulator.seed))
         self._running = self._recording = False
+        self._errand = ""  # the ID of the latest run, if that was part of one
 
         topics = settings.topics
         self._clock_topic = self.create_publisher(Clock, "/clock", 10)
@@ -75,14 +76,19 @@ class SimulatedBase(Node):
         self._drive(Twist2D(twist.linear.x, twist.linear.y, twist.angular.z))
 
     def _on_run(self, state: RunState) -> None:
-        if self._running and not state.running and state.ending != "takeover":
+        stays = state.on_errand or state.ending in ("takeover", "stopped")
+        if self._running and not state.running and not stays:
             self._put_back()
-        self._running = state.running
+        self._running, self._errand = state.running, state.id if state.on_errand else ""
 
     def _on_recording(self, state: RecorderState) -> None:
-        if self._recording and not state.recording and not self._running:
+        if self._recording and not state.recording and not (self._running or self._on_errand(state)):
             self._put_back()
         self._recording = state.recording
+
+    def _on_errand(self, ended: RecorderState) -> bool:
+        """Whether a recording ended at a named place, or corrected a run to one."""
+        return bool(ended.to_place or (ended.corrects and ended.corrects == self._errand))
 
     def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         if self._running or self._recording:

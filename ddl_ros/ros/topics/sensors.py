@@ -35,6 +35,7 @@ from ddl_ros.runtime.timeouts import Instant, ScanRhythm
 from ddl_ros.runtime.topic_matching import silence_of
 
 SAME_CLOCK = 30.0  # s; under simulated time, a stamp this near /clock is from the simulator
+LONGEST_SWEEP = 0.5  # s; a longer one is a driver's mistake
 PARTS = 64  # messages that one sweep can come in, all at once
 
 
@@ -108,6 +109,7 @@ class Arrival(NamedTuple):
     stamp: float
     frame: str
     time: Instant
+    sweep: float = 0.0
 
 
 class LidarTopic(SensorTopic):
@@ -124,6 +126,8 @@ class LidarTopic(SensorTopic):
         self.name = " and ".join(self.names)
         self.rhythm, self.joiner = ScanRhythm(), Joiner(self.names, self.placed)
         self.arrival, self.age, self.stamp, self.frame = instant(node), 0.0, 0.0, ""
+        self.sweep = 0.0
+        """Seconds from the latest scan's first beam, which its stamp is for, to its last."""
         self._newest: Arrival | None = None
         self._mounts: dict[str, Mount | None] = {}
         # The namespace's own tree comes first: the global one may be another robot's.
@@ -187,6 +191,7 @@ class LidarTopic(SensorTopic):
         newest, self._newest = self._newest, None
         if newest:
             self.stamp, self.frame, self.arrival = newest.stamp, newest.frame, newest.time
+            self.sweep = newest.sweep if 0 < newest.sweep < LONGEST_SWEEP else 0.0
             self.age = self.age if isinstance(newest.scan, Refusal) else age_of(self.stamp, self._node)
             self.rhythm.scanned(self.arrival, self.age)
             self._on_scan(newest.scan)
@@ -202,7 +207,8 @@ class LidarTopic(SensorTopic):
             scan = self.joiner.add(ScanSource(name, header.frame_id), part, now.robot)
         except Refusal as error:
             return Arrival(error, 0.0, self.frame, now)
-        return Arrival(scan, seconds(header.stamp), header.frame_id, now) if scan else None
+        sweep = message.time_increment * (len(ranges) - 1)
+        return Arrival(scan, seconds(header.stamp), header.frame_id, now, sweep) if scan else None
 
     def _on_transforms(self, name: str, message: TFMessage) -> None:
         tree = self._trees[name] = self._trees[name] or Frames()

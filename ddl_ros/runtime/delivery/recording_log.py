@@ -85,6 +85,11 @@ class RecordingLog:
     def add_odometry(self, *message: Any) -> None:
         self._add("odometry", *message)
 
+    def add_details(self, **details: Any) -> None:
+        """Further fields of the demonstration, which are written out at once."""
+        self._add("details", details)
+        self._rows.flush()
+
     def sync(self) -> None:
         """Start writing to the disk. A memory card can take a second, for which no message must wait."""
         self._rows.flush()
@@ -111,6 +116,8 @@ class RecordingLog:
             self.recording.add_command(*message)
         elif kind == "odometry":
             self.recording.add_odometry(*message)
+        elif kind == "details":
+            self.details.update(*message)
         else:
             self.recording.mount = Mount(*message[0])
 

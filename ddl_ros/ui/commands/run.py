@@ -1,6 +1,9 @@
 """Let the robot drive. Ctrl-C stops it, and so does any teleop input.
 
-The exit status is 0 if the robot reached the goal, and 1 if the run ended in any other way.
+ddl run --to kitchen lab dock --laps 10 --wait 30     a run to each place in turn
+ddl run --resume                                      on to the places that are left
+
+The exit status is 0 if the robot reached every goal, and 1 if a run ended in any other way.
 """
 
 import argparse
@@ -18,12 +21,19 @@ from ddl_ros.errors import Refusal
 from ddl_ros.ros.blocking_client import Client
 from ddl_ros.ros.heartbeat import STARTER, Supervisor, starters_goal_id
 from ddl_ros.runtime.processes.node_command import ENDING_SIGNALS
-from ddl_ros.ui.options import add_namespace_option
+from ddl_ros.ui.options import add_namespace_option, place_option
+from ddl_ros.words import listed
 
 LINE_PERIOD = 1.0  # s between lines of progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--to", nargs="+", type=place_option, default=[], metavar="PLACE", help="see `ddl places`")
+    add("--laps", type=int, default=1, metavar="N", help="go through them all, or round a loop, this often")
+    add("--wait", type=float, default=0.0, metavar="SECONDS", help="at each place but the last")
+    add("--and-back", action="store_true", help="then return, as an evaluation run, to where it began")
+    add("--resume", action="store_true", help="go on with the latest run or errand, which was cut short")
     parser.add_argument(
         "--teacher", default="", help="who holds the controls; their takeover is kept as a correction"
     )
@@ -41,7 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if not 1 <= arguments.laps < 2**32:
+        raise Refusal(f"there cannot be {arguments.laps} laps")
     goal = Execute.Goal(
+        to=arguments.to,
+        laps=arguments.laps if arguments.laps > 1 else 0,
+        wait=arguments.wait,
+        and_back=arguments.and_back,
+        resume=arguments.resume,
         goal=arguments.goal,
         time_limit=arguments.time_limit,
         evaluation=arguments.evaluation,
@@ -51,10 +68,11 @@ def run(arguments: argparse.Namespace) -> int:
         result = _Onlooker(client).drive(goal)
     if result.ending == "refused":
         raise Refusal(result.reason)
-    print(
-        f"Run {result.number} ended" if result.number else "The run ended",
-        f"({result.ending}): {result.reason}.",
-    )
+    if len(result.reached) > result.reached_goal:
+        got_to = listed(result.reached, 12)
+        print(f"The errand ended ({result.ending}): {result.reason}. The robot got to {got_to}.")
+    else:
+        print(_ending_in_words(result))
     print(
         f"{result.duration:.1f} s, {result.progress:.0%} of the way, {result.contacts} contacts, "
         f"{result.interventions} guard interventions, least clearance {result.clearance:.2f} m"
@@ -62,14 +80,20 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if result.reached_goal else 1
 
 
+def _ending_in_words(run: Any) -> str:
+    return f"{f'Run {run.number}' if run.number else 'The run'} ended ({run.ending}): {run.reason}."
+
+
 class _Onlooker:
-    """Asks for one run, prints its progress, and cancels it when the process is told to end."""
+    """Asks for a run or an errand, prints its progress, and cancels it when the process is told to end."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._action = ActionClient(client.node, Execute, "ddl/execute")
         self._supervisor = Supervisor(client.node, STARTER, run="")
         self._heard, self._printed = math.inf, -math.inf
+        self._activity = ""
+        self._ended: Any = None  # the latest run, until another follows it
 
     def drive(self, goal: Any) -> Any:
         client, interrupted = self._client, threading.Event()
@@ -94,6 +118,15 @@ class _Onlooker:
     def _on_feedback(self, message: Any) -> None:
         state, self._heard = message.feedback.state, time.monotonic()
         self._supervisor.run = state.id
-        if state.driven_by and self._heard - self._printed >= LINE_PERIOD:
-            self._printed = self._heard
-            print(f"{state.elapsed:6.1f} s {state.progress:5.0%}  driving as {state.driven_by}", flush=True)
+        if not state.running:
+            self._ended = state if state.ending else self._ended
+            return
+        if self._ended:
+            print(_ending_in_words(self._ended), flush=True)
+            self._ended = None
+        is_due = self._heard - self._printed >= LINE_PERIOD and not state.activity
+        if state.driven_by and (is_due or state.activity != self._activity):
+            self._printed, self._activity = self._heard, state.activity
+            to = f" to {state.destination}" * state.on_errand
+            doing = state.activity or f"driving{to} as {state.driven_by}"
+            print(f"{state.elapsed:6.1f} s {state.progress:5.0%}  {doing}", flush=True)

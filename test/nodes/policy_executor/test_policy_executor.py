@@ -93,7 +93,8 @@ def test_a_base_that_keeps_its_last_command_gets_zero_when_the_executor_is_ended
 
 def test_an_exception_while_driving_sends_zero_and_leaves_no_traceback(graph, executor):
     faulty = """if True:
-        from ddl_ros.nodes.policy_executor.node import RunLoop, main
+        from ddl_ros.control.run_loop import RunLoop
+        from ddl_ros.nodes.policy_executor.node import main
         step = RunLoop.step
         RunLoop.step = lambda self, *scan: step(self, *scan) if self.elapsed < 1 else 1 / 0
         main()"""
