@@ -22,7 +22,7 @@ Row = Sequence[Any]
 _COMMAND = "forward_m_s left_m_s turn_rad_s"
 COLUMNS = {
     "demonstrations": "demonstration id teacher robot environment source corrects_run pairs first_pair "
-    "duration_s ends_at_goal set_aside lidar",
+    "duration_s ends_at_goal set_aside lidar from_place to_place one_way first_kept_pair kept_pairs",
     "pairs": f"demonstration teacher pair time_s {_COMMAND} measured_forward_m_s measured_left_m_s "
     "measured_turn_rad_s progress_m confidence pace shift_m",
     "runs": "run id robot environment evaluation set_aside ending reason reached_goal duration_s contacts "
@@ -83,6 +83,8 @@ def _demonstrations(file: KnowledgeFile) -> Iterator[Row]:
                 round(source.duration, DECIMALS),
             ),
             *(int(demo.ends_at_goal), int(source.aside), as_text(str(demo.coverage))),
+            *(as_text(source.from_place), as_text(source.to_place), int(source.one_way)),
+            *(source.kept_rows.start, source.kept_rows.stop - source.kept_rows.start),
         )
 
 

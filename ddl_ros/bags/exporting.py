@@ -11,6 +11,7 @@ from ddl_ros.bags import mcap_format
 from ddl_ros.bags.csv_export import write_tables
 from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.errors import Refusal
+from ddl_ros.knowledge.amendments import as_amended
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.scratch import PREFIX, is_abandoned, scratch_folder
 
@@ -78,7 +79,9 @@ def _write_bags(file: KnowledgeFile, folder: Path, wrote_bag: Callable[[], objec
             # Kept apart, so that importing all demonstrations does not bring back what was set aside.
             kind = "set_aside" if history.demonstrations[number - 1].aside else "demonstrations"
             teacher = re.sub(r"\W+", "_", entry.teacher)[:32].strip("_")
-            mcap_format.write(entry, folder / kind / f"{number:04}-{teacher}".rstrip("-"))
+            mcap_format.write(
+                as_amended(entry, history), folder / kind / f"{number:04}-{teacher}".rstrip("-")
+            )
             wrote_bag()
         elif isinstance(entry, Run):
             mcap_format.write(entry, folder / "runs" / f"{number:04}-run")

@@ -31,6 +31,8 @@ from ddl_ros.robot.topic_roles import (
     namespace_of,
 )
 
+MARKS = ("from_place", "to_place", "one_way")
+
 Progress = Callable[[int, int], object]
 """Is told how many scans have been read, and how many there are."""
 
@@ -47,14 +49,20 @@ class ImportOptions:
     cmd_vel: str = ""
     odom: str = ""
     """Or "none", to do without."""
+    from_place: str = ""
+    to_place: str = ""
+    one_way: bool = False
+    """These three, where given, prevail over what an exported bag says."""
 
 
 def read_demonstration(
     bag: Bag, options: ImportOptions, progress: Progress = lambda done, total: None
 ) -> tuple[Demonstration, Summary]:
     """Pair a bag's scans and commands. The ID follows from the messages, whatever file they are in."""
+    marks = {name: getattr(options, name) for name in MARKS if getattr(options, name)}
     if mcap_format.LABEL in bag.topics:
-        return mcap_format.read(bag, options.teacher)
+        exported, summary = mcap_format.read(bag, options.teacher)
+        return dataclasses.replace(exported, **marks), summary
     if not options.teacher:
         raise Refusal("say whose driving this is, with --teacher")
     scans, command, odometry = _choose_topics(bag, options)
@@ -67,7 +75,11 @@ def read_demonstration(
     read = f"read {', '.join(scans)} and {command or 'no commands'}"
     try:
         demonstration, summary = playback.recording.finish(
-            options.teacher, id=playback.fingerprint(), environment=options.environment, source=bag.name
+            options.teacher,
+            id=playback.fingerprint(),
+            environment=options.environment,
+            source=bag.name,
+            **marks,
         )
     except Refusal as refusal:
         raise Refusal(f"{refusal} ({read}); {bag.contents()}") from None

@@ -37,6 +37,8 @@ TYPES = {
 FORMAT = 1
 FIRST_STAMP = 10**9  # ns; a stamp of zero means "unknown" to ROS tools
 DETAILS = ("id", "teacher", "robot", "environment", "ends_at_goal", "corrects", "source")
+OPTIONAL = {"from_place": str, "to_place": str, "one_way": bool, "kept": list}
+"""Further details, with their types in a label that has them."""
 
 
 def write(drive: Demonstration | Run, folder: Path) -> None:
@@ -66,7 +68,7 @@ def read(bag: Bag, teacher: str = "") -> tuple[Demonstration, Summary]:
     """The demonstration that `write` was given, under `teacher` if one is named. Refuses a run."""
     try:
         label = _read_label(bag)
-        details = {name: label[name] for name in DETAILS}
+        details = {name: label[name] for name in DETAILS} | _optional_details(label)
         notes = [f"exported from {label['teacher']}'s demonstration; its pairs are taken as they are"]
         demonstration = Demonstration(
             **{**details, "teacher": teacher_name(teacher or label["teacher"])},
@@ -89,10 +91,18 @@ def _label(drive: Demonstration | Run) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "kind": "demonstration",
-        **{name: getattr(drive, name) for name in DETAILS},
+        **{name: getattr(drive, name) for name in (*DETAILS, *OPTIONAL)},
         "coverage": dataclasses.asdict(drive.coverage),
         "goal_bearings": None if drive.goal_bearings is None else drive.goal_bearings.tolist(),
     }
+
+
+def _optional_details(label: dict[str, Any]) -> dict[str, Any]:
+    details = {name: label[name] for name in OPTIONAL if label.get(name) is not None}
+    for name, value in details.items():
+        if not isinstance(value, OPTIONAL[name]):
+            raise TypeError(f"'{name}' must be a {OPTIONAL[name].__name__}")
+    return details
 
 
 def _read_label(bag: Bag) -> Any:

@@ -17,6 +17,7 @@ from ddl_ros.recording import pairing
 from ddl_ros.recording.pairing import Candidates, Series
 from ddl_ros.recording.summary import Summary
 from ddl_ros.recording.time_sync import elapsed, stood_still, undelayed
+from ddl_ros.recording.touches import notes_on_touches
 from ddl_ros.recording.uncommanded import with_own_motion
 from ddl_ros.robot.kinematics import Twist2D
 from ddl_ros.robot.model import Mount, Robot
@@ -130,7 +131,7 @@ class Recording:
             gaps=int((np.diff(demonstration.times) > gap).sum()),
             dropped={reason: count for reason, count in dropped.items() if count},
             changed={why: int(rows[driven].sum()) for why, rows in changed.items() if rows[driven].any()},
-            notes=self._notes(int(kept.late.sum()), odometry),
+            notes=self._notes(int(kept.late.sum()), odometry) + notes_on_touches(demonstration, self.robot),
         )
 
     def _pair(self, orders: Series, odometry: Series) -> Candidates:

@@ -1,4 +1,4 @@
-"""A scenario: a map, a robot, a task and the scripted teachers who teach it."""
+"""A scenario: a map, a robot, and any scripted teachers with their task."""
 
 from __future__ import annotations
 
@@ -16,8 +16,10 @@ import numpy as np
 
 from ddl_ros.errors import Refusal
 from ddl_ros.paths import share_folder
+from ddl_ros.perception.footprint import Footprint
 from ddl_ros.robot.model import Robot
 from ddl_ros.schema import Declared, SettingRefusal, parse, setting, suggestion
+from ddl_ros.sim.free_start import free_start
 from ddl_ros.sim.teacher_spec import Teacher
 from ddl_ros.sim.world.course import Box, Point, place
 from ddl_ros.sim.world.furniture import Circle, Furniture, arrangement
@@ -35,10 +37,12 @@ class Scenario(Declared):
     map: str = setting(MISSING, "A Nav2 map or a course, relative to this file.")
     unknown: str = setting("solid", "What the map's unknown cells are.", choices=("solid", "free"))
     robot: Robot = Robot()
-    start: tuple[float, float, float] = place(MISSING, "x, y and yaw; jittered on every run.")
-    goal: Point = place(MISSING, "Where the robot is to stop.")
+    start: tuple[float, float, float] = place(
+        MISSING, "x, y and yaw; jittered on every run. Without teachers, by default a free spot."
+    )
+    goal: Point | None = place(None, "Where the teachers stop. Without teachers, none is needed.")
     goal_tolerance: float = setting(0.5, "How near the goal counts as there.", unit="m", low=0.05, high=10)
-    teachers: tuple[Teacher, ...] = setting(MISSING, "Who demonstrates and who critiques.")
+    teachers: tuple[Teacher, ...] = setting((), "Who demonstrates and who critiques.")
     demonstrations: int = setting(3, "Demonstrations that each teacher gives.", low=1, high=100)
     watched_runs: int = setting(30, "Runs that the teachers watch and critique.", low=0, high=1000)
     jitter: Jitter = Jitter()
@@ -58,8 +62,15 @@ class Scenario(Declared):
         for number, name in enumerate(names):
             if name in names[:number]:
                 raise SettingRefusal(f"teachers[{number}].name", f"repeats '{name}'")
+        if self.teachers:
+            self.require_teachers()
+
+    def require_teachers(self) -> None:
+        """People can teach in any scenario. A study or the tour needs scripted teachers."""
         if not self.demonstrators:
             raise SettingRefusal("teachers", "needs at least one teacher with a route")
+        if self.goal is None:
+            raise SettingRefusal("goal", "is needed, for the teachers to drive to")
 
     @property
     def demonstrators(self) -> list[Teacher]:
@@ -93,10 +104,11 @@ class Scenario(Declared):
 
     def route_of(self, teacher: Teacher) -> list[Point]:
         """The teacher's route, joined to the start and to the goal."""
+        assert self.goal
         return [point for point, _ in itertools.groupby([self.start[:2], *teacher.route, self.goal])]
 
     def at_goal(self, pose: Sequence[float]) -> bool:
-        return math.dist(pose[:2], self.goal) <= self.goal_tolerance
+        return self.goal is not None and math.dist(pose[:2], self.goal) <= self.goal_tolerance
 
     def arrangement(self, teaching: bool) -> list[Circle]:
         return arrangement(self.furniture, self.boxes, teaching)
@@ -122,7 +134,7 @@ def shipped_scenarios() -> dict[str, Path]:
 
 
 def load_scenario(file_or_name: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario:
-    """Read a scenario file, or a shipped scenario such as "school_run". `changes` replace top-level keys."""
+    """Read a scenario file, a Nav2 map or a shipped scenario by name. `changes` replace top-level keys."""
     path = Path(file_or_name)
     if not os.path.isfile(path) and not path.suffix and len(path.parts) == 1:
         shipped = shipped_scenarios()
@@ -130,9 +142,13 @@ def load_scenario(file_or_name: str | Path, changes: Mapping[str, Any] | None = 
             raise Refusal(f"there is no scenario '{path}'; {suggestion(path.name, shipped)}")
         path = shipped[path.name]
     given = read_yaml(path)
+    given = {**({"map": path.name} if "image" in given else given), **(changes or {})}
     try:
-        scenario = parse(Scenario, {**given, **(changes or {})})
+        scenario = parse(Scenario, given if "teachers" in given else {"start": [0, 0, 0], **given})
         scenario = dataclasses.replace(scenario, map=str(named_file(scenario.map, path, "map")))
+        if "start" not in given:
+            start = free_start(scenario.grid, Footprint(scenario.robot).radius)
+            scenario = dataclasses.replace(scenario, start=start)
         _require_room(scenario)
     except Refusal as refusal:
         raise Refusal(f"{path}: {refusal}") from None
@@ -145,7 +161,7 @@ def _require_room(scenario: Scenario) -> None:
     simulator = Simulator(walls, scenario.robot, scenario.start, np.random.default_rng(0))
     if simulator.clearance(scenario.start)[0] <= 0:
         raise SettingRefusal("start", f"puts the robot in {blocked}")
-    if walls.free_run(complex(*scenario.goal), complex(*scenario.goal)) == 0:
+    if scenario.goal and walls.free_run(complex(*scenario.goal), complex(*scenario.goal)) == 0:
         raise SettingRefusal("goal", f"lies in {blocked}")
     lines = {
         f"teachers[{number}].route": scenario.route_of(teacher)

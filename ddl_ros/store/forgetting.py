@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import (
     FORGOTTEN,
+    Amendment,
     Critique,
     Demonstration,
     Entry,
     Erased,
     SetAside,
 )
+from ddl_ros.knowledge.amendments import END_FIELDS
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.policy.route_alignment import ROUTE_GAP
 from ddl_ros.store.erasures import mark_of, teacher_of, without_name
@@ -54,7 +57,7 @@ def forget(file: KnowledgeFile, teacher: str) -> None:
 def _remains(file: KnowledgeFile, teacher: str) -> Iterator[Entry]:
     history, driven = file.knowledge.history, _driven(file, teacher)
     sources = {source.id: source for source in history.demonstrations}
-    theirs = {f"teacher {teacher}"}
+    theirs, names = {f"teacher {teacher}"}, _place_names(file.knowledge, teacher)
     for entry in file.entries(with_views=()):
         source = sources.get(entry.id)
         if source and source.teacher in (teacher, FORGOTTEN):
@@ -63,10 +66,34 @@ def _remains(file: KnowledgeFile, teacher: str) -> Iterator[Entry]:
         elif isinstance(entry, Critique) and entry.teacher == teacher:
             theirs.add(f"critique {history.numbers[entry.id]}")
             yield Erased()
+        elif isinstance(entry, Demonstration):
+            yield without_name(replace(entry, **names[entry.id]), teacher)
+        elif isinstance(entry, Amendment):
+            if entry.demonstration in names and (entry.kept or entry.one_way is not None):
+                yield replace(entry, from_place=None, to_place=None)
         elif not (
             history.key(entry) in theirs if isinstance(entry, SetAside) else teacher_of(entry) == teacher
         ):
             yield without_name(entry, teacher)
+
+
+def _place_names(knowledge: Knowledge, teacher: str) -> dict[str, dict[str, Any]]:
+    """What each demonstration that stays calls its ends, by ID.
+
+    A name belongs to its place, whoever gave it and through whichever demonstration. So the names go into the
+    demonstrations themselves, and one that only the teacher's bore passes to another at that place.
+    """
+    sources = knowledge.history.demonstrations
+    names = {
+        source.id: {field: getattr(source, field) for field in END_FIELDS}
+        for source in sources
+        if source.teacher not in (teacher, FORGOTTEN)
+    }
+    for place in knowledge.places:
+        ends = [end for end in place.ends if sources[end.source].id in names]
+        if place.is_named and ends and all(end.name != place.name for end in ends):
+            names[sources[ends[0].source].id][END_FIELDS[ends[0].is_last]] = place.name
+    return names
 
 
 def _driven(file: KnowledgeFile, teacher: str) -> Array:
@@ -89,9 +116,10 @@ def _measured_anew(file: KnowledgeFile, teacher: str) -> Array:
     old, rest = file.knowledge.pairs.progress, Knowledge(file.settings)
     if not file.settings.perception.progress_weight:
         return old
+    names = _place_names(file.knowledge, teacher)
     for entry in file.entries(with_views=Demonstration):
         if isinstance(entry, Demonstration) and entry.teacher != teacher:
-            rest.apply(entry)
+            rest.apply(replace(entry, **names[entry.id]))
     history = file.knowledge.history
     kept = [source for source in history.demonstrations if source.teacher not in (teacher, FORGOTTEN)]
     new: Array = old - old.max(initial=0) - ROUTE_GAP  # a route that nobody else drove goes before them all

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ddl_ros.data.entries import Critique, Demonstration, Entry, Erased, Run, SetAside
 from ddl_ros.errors import Refusal
+from ddl_ros.knowledge.amendments import as_amended
 from ddl_ros.store.database import become_writer
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.store.rewriting import rewrite
@@ -49,13 +50,13 @@ def _require_free(target: Path) -> None:
 
 
 def _demonstrations(file: KnowledgeFile) -> Iterator[Entry]:
-    """They keep their numbers, and those that are set aside stay so."""
+    """They keep their numbers, names, trims and marks, and those that are set aside stay so."""
     history = file.knowledge.history
     numbers = {source.id: number for number, source in enumerate(history.demonstrations, 1)}
     teachers = {source.teacher for source in history.demonstrations}
     for entry in file.entries(with_views=()):
         if entry.id in numbers:
-            yield entry
+            yield as_amended(entry, history) if isinstance(entry, Demonstration) else entry
         if isinstance(entry, Demonstration) and history.is_aside("demonstration", numbers[entry.id]):
             yield SetAside(subject="demonstration", name=str(numbers[entry.id]))
     for name in history.teachers:

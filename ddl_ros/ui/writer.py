@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from ddl_ros.data.entries import Entry
+from ddl_ros.data.entries import FORGOTTEN, Entry, SetAside
 from ddl_ros.data.settings import Settings
+from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
+from ddl_ros.learning.history import History
+from ddl_ros.policy.pairs import Source
 from ddl_ros.runtime.delivery.writer_address import read_address
 from ddl_ros.store.database import InUse, connect
 from ddl_ros.store.knowledge_file import KnowledgeFile
@@ -45,3 +48,12 @@ def amend(path: Path, entries: Iterable[Entry]) -> None:
     with open_writer(path) as writer:
         for entry in entries:
             print(writer.append(entry).text)
+
+
+def source_called(which: str, history: History) -> Source:
+    """The demonstration that a user means by its number or ID, for amending it."""
+    key = history.key(SetAside(subject="demonstration", name=which))
+    source = history.demonstrations[int(key.split()[1]) - 1]
+    if source.teacher == FORGOTTEN:
+        raise Refusal(f"{key} has been forgotten")
+    return source

@@ -84,3 +84,21 @@ def test_a_faulty_scenario_is_refused_by_file_and_key(load, keys, words):
 def test_a_misspelt_shipped_scenario_is_refused_with_the_right_name():
     with pytest.raises(Refusal, match="did you mean 'school_run'"):
         load_scenario("schoolrun")
+
+
+def test_a_nav2_map_alone_is_a_scenario_with_a_start_in_its_largest_free_area(tmp_path):
+    shades = np.zeros((40, 100), np.uint8)
+    shades[5:35, 2:18] = shades[5:35, 30:95] = 255
+    (tmp_path / "floor.pgm").write_bytes(b"P5 100 40 255\n" + shades.tobytes())
+    keys = {"resolution": 0.1, "origin": [-1, -2, 0], "negate": 0, "occupied_thresh": 0.6, "free_thresh": 0.2}
+    (tmp_path / "floor.yaml").write_text(yaml.safe_dump({"image": "floor.pgm", **keys}))
+    scenario = load_scenario(tmp_path / "floor.yaml")
+    assert scenario.start == pytest.approx((2.75, 0, 0), abs=0.11)
+    assert not scenario.teachers and not scenario.at_goal(scenario.start)
+    with pytest.raises(Refusal, match="at least one teacher"):
+        scenario.require_teachers()
+
+
+def test_teachers_need_a_goal(load):
+    with pytest.raises(Refusal, match="'goal' is needed"):
+        load(goal=None)

@@ -1,8 +1,8 @@
 """Look at the robot's topics and say what to change.
 
-It reports types, quality of service, rates, the lidar's mounting, returns from the robot's own parts, and the
-clock. It publishes nothing. Beside running nodes it takes their settings; options go on top. The exit status
-is 1 if something must be fixed.
+It reports types, quality of service, rates, the lidar's mounting, returns from the robot's own parts, the
+base's measured response, and the clock. It publishes nothing. Beside running nodes it takes their settings;
+options go on top. The exit status is 1 if something must be fixed.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from ddl_ros.ui.doctor.checks import FIX, OK, Diagnosis, diagnose
 from ddl_ros.ui.doctor.probe import examine
 from ddl_ros.ui.options import add_namespace_option
 
-OPTIONS = ("robot", "scan", "odom", "cmd_vel", "teleop", "bumper")
+OPTIONS = ("robot", "scan", "odom", "cmd_vel", "teleop", "bumper", "knowledge")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,5 +47,5 @@ def _given(arguments: argparse.Namespace) -> dict[str, Any]:
     in_file = (
         read_parameter_file(file, arguments.namespace)["policy_executor"] if arguments.params_file else {}
     )
-    options = {PARAMETER_OF[name]: value for name in OPTIONS if (value := getattr(arguments, name))}
+    options = {PARAMETER_OF.get(name, name): value for name in OPTIONS if (value := getattr(arguments, name))}
     return {**in_file, **options}

@@ -15,7 +15,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ddl_ros.bags.bag import Bag, find_files, open_bags
-from ddl_ros.bags.importing import ImportOptions, read_demonstration
+from ddl_ros.bags.importing import MARKS, ImportOptions, read_demonstration
 from ddl_ros.bringup.plan import read_parameter_file
 from ddl_ros.data.entries import ENVIRONMENTS, Demonstration, teacher_name
 from ddl_ros.data.settings import Settings
@@ -26,7 +26,7 @@ from ddl_ros.robot.model import MODELS, Robot
 from ddl_ros.runtime.settings.parameter_file import read_sections
 from ddl_ros.schema import parse
 from ddl_ros.store.knowledge_file import KnowledgeFile
-from ddl_ros.ui.options import add_knowledge_option
+from ddl_ros.ui.options import add_knowledge_option, place_option
 from ddl_ros.ui.writer import Writer, open_writer
 
 
@@ -42,6 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--params-file", type=Path, metavar="FILE", help="take limits and mounting from its robot.* keys")
     add("--namespace", default="", help="the robot's namespace, whose sections of that file apply")
     add("--environment", choices=ENVIRONMENTS, default="real", help="where it was recorded (default: real)")
+    add("--from", dest="from_place", type=place_option, default="", metavar="PLACE", help="where they begin")
+    add("--to", dest="to_place", type=place_option, default="", metavar="PLACE", help="where they end")
+    add("--one-way", action="store_true", help="never drive them in the other direction")
     add("--again", action="store_true", help="import anew a recording that has been set aside")
 
 
@@ -54,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
             teacher="" if arguments.teacher is None else teacher_name(arguments.teacher),
             robot=_robot(arguments) or destination.settings.robot,
             **{name: getattr(arguments, name) for name in ("environment", "scan", "cmd_vel", "odom")},
+            **{name: getattr(arguments, name) for name in ("from_place", "to_place", "one_way")},
         )
         imported = [success for files in groups for success in _import_files(files, options, destination)]
     if any(imported):
@@ -101,6 +105,10 @@ class _Destination:
             earlier = self._history.demonstrations[number - 1]
             known = f"already imported, as demonstration {number} by {earlier.teacher}; nothing was added"
             if not earlier.aside:
+                if any(
+                    getattr(demonstration, name) not in ("", False, getattr(earlier, name)) for name in MARKS
+                ):
+                    known += ". `ddl places` names its ends, and makes it one-way"
                 return known + f" (to replace it, `ddl set-aside demonstration {number}`)" * self._again
             later = dataclasses.replace(demonstration, id=f"{demonstration.id}+")
             if not self._again and later.id not in self._history.numbers:

@@ -34,8 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if min(arguments.seeds, arguments.runs) < 1 or arguments.first_seed < 0 or not arguments.jobs:
         raise Refusal("--seeds, --runs and --jobs must be at least 1, and --first-seed at least 0")
+    scenario = load_scenario(arguments.scenario)
+    scenario.require_teachers()
     sessions = study(
-        load_scenario(arguments.scenario),
+        scenario,
         range(arguments.first_seed, arguments.first_seed + arguments.seeds),
         arguments.methods,
         {"guard.enabled": False} if arguments.no_guard else {},

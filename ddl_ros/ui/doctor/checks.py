@@ -15,6 +15,7 @@ from ddl_ros.perception.scan_merging import ScanSource
 from ddl_ros.perception.self_filter import SKIN, fixed_returns
 from ddl_ros.perception.view import BINS, Scan, coverage_of, view_of
 from ddl_ros.robot.model import Mount
+from ddl_ros.robot.response import Response
 from ddl_ros.robot.topic_roles import COMMAND, ODOMETRY, SCAN, Role, candidates
 from ddl_ros.ros.topics.bumper_types import TOUCHING
 from ddl_ros.runtime.rate_monitor import RateMonitor
@@ -80,6 +81,8 @@ class Examination:
     """That goes with `scans`."""
     lidars: dict[ScanSource, Mount | Refusal | None] = field(default_factory=dict)
     """Each lidar or echo that was heard, with its own mounting."""
+    response: str = ""
+    """How the base answers its commands, and where that was measured. Empty if it has not been."""
 
 
 def diagnose(seen: Examination) -> list[Diagnosis]:
@@ -90,6 +93,7 @@ def diagnose(seen: Examination) -> list[Diagnosis]:
         *findings,
         _odometry(seen),
         _base(seen),
+        _response(seen),
         *_network(seen),
         *_teleop(seen),
         _contacts(seen),
@@ -200,6 +204,13 @@ def _base(seen: Examination) -> Diagnosis:
         return Diagnosis(FIX, "cmd_vel", f"the base takes {wanted}, but topics.cmd_vel_type is '{setting}'")
     nodes = ", ".join(sorted({end.node for end in topic.subscribers}))
     return Diagnosis(OK, "cmd_vel", f"{topic.name}, {wanted}, heard by {nodes}")
+
+
+def _response(seen: Examination) -> Diagnosis:
+    if seen.response:
+        return Diagnosis(OK, "response", seen.response)
+    until = "until a demonstration or run with odometry has shown it, cautious values hold"
+    return Diagnosis(NOTE, "response", f"not measured yet; {until}: {Response()}")
 
 
 def _network(seen: Examination) -> Iterator[Diagnosis]:

@@ -23,8 +23,8 @@ class Classroom:
         self.teleop = graph.publisher(kind, topic, subscribers=1 + (topic == "cmd_vel"))
         graph.wait_for(lambda: graph.node.count_publishers("ddl/status"), "knowledge_base")
 
-    def start(self, teacher):
-        return self.graph.call(StartDemo, "ddl/start_demo", StartDemo.Request(teacher=teacher))
+    def start(self, teacher, **more):
+        return self.graph.call(StartDemo, "ddl/start_demo", StartDemo.Request(teacher=teacher, **more))
 
     def stop(self, **request):
         return self.graph.call(StopDemo, "ddl/stop_demo", StopDemo.Request(**request))
@@ -47,13 +47,16 @@ def empty(tmp_path):
 @pytest.mark.parametrize("kind", [Twist, TwistStamped])
 def test_key_presses_on_cmd_vel_become_a_trimmed_demonstration(graph, empty, kind):
     room = Classroom(graph, empty, kind=kind)
-    assert room.start(" Ana").success
+    assert room.start(" Ana", from_place="Dock", one_way=True).success
     room.press(0, 8)
     room.press(0.5, 15)
     room.press(0, 8)
-    answer = room.stop()
+    assert "name is needed" in room.stop(to_place=" ").message
+    answer = room.stop(to_place="Lab")
 
     kept = room.wait_for(Demonstration)
+    assert (kept.from_place, kept.to_place, kept.one_way) == ("dock", "lab", True)
+    assert graph.latched(RecorderState, "ddl/recording").to_place == "lab"
     assert (answer.success, answer.id, answer.teacher, answer.pairs) == (True, kept.id, "ana", len(kept))
     assert f"{len(kept)} pairs" in answer.message and "idle at the start or end" in answer.message
     assert 12 <= len(kept) <= 18 and (kept.commands == [0.5, 0, 0]).all()

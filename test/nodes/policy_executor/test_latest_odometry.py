@@ -19,3 +19,11 @@ def test_a_spike_and_a_pose_that_is_no_number_are_left_out():
     motion.heard(5, AHEAD, HERE, stamp=0)
     motion.heard(5.05, (0.3, 0.0, 125.0), (math.nan, 0.0, 0.0), stamp=0)
     assert (motion.velocity(5.1), motion.pose(5.1)) == (AHEAD, None)
+
+
+def test_a_scans_stamp_is_compared_with_odometrys_only_if_both_are_from_one_clock():
+    odometry = LatestOdometry(Robot())
+    odometry.heard(5.0, Twist2D(), Pose2D(), stamp=1000.0)
+    assert odometry.lead_over(999.875, now=5.125) == 0.25
+    assert odometry.lead_over(999.875, now=None) == 0.125
+    assert odometry.lead_over(40.0, now=5.125) is None

@@ -57,7 +57,7 @@ def test_in_lock_step_each_command_is_one_step_and_a_wall_presses_the_bumper(gra
     assert not bumps[0].data
 
 
-def test_the_robot_is_put_back_after_a_run_but_not_during_one_or_on_a_takeover(graph, tmp_path):
+def test_the_robot_is_put_back_after_a_run_unless_it_was_taken_over_stopped_or_on_an_errand(graph, tmp_path):
     truths, states = start(graph, tmp_path, {}), graph.publisher(RunState, "ddl/run", LATCHED)
 
     def begin():
@@ -74,10 +74,12 @@ def test_the_robot_is_put_back_after_a_run_but_not_during_one_or_on_a_takeover(g
     graph.publisher(Twist, "cmd_vel").publish(BACK)
     graph.wait_for(lambda: truths[-1].pose[0] < 0.8, "driving")
     resets = truths[-1].resets
-    states.publish(RunState(ending="takeover"))
-    settle()
-    assert truths[-1].resets == resets
-    begin()
+    for end in (RunState(ending="takeover"), RunState(ending="stopped"), RunState(on_errand=True)):
+        states.publish(end)
+        settle()
+        assert truths[-1].resets == resets
+        states.publish(RunState(running=True))
+        settle()
     settle()
     resets = truths[-1].resets
     states.publish(RunState(ending="goal"))

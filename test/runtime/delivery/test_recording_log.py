@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import numpy as np
 from hallway import view_from
@@ -62,3 +64,16 @@ def test_a_log_catches_up_once_the_disk_can_be_written(tmp_path):
     log.sync()
     [found] = left_behind(log, tmp_path / "crashed")
     assert not log.error and found.finish()[1].pairs == 19
+
+
+def test_the_names_of_both_ends_are_found_again_after_a_crash(tmp_path):
+    crash = f"""if True:
+        import os, pathlib
+        from ddl_ros.robot.model import Robot
+        from ddl_ros.runtime.delivery.recording_log import RecordingLog
+        log = RecordingLog.begin(pathlib.Path({str(tmp_path)!r}), Robot(), "ana", from_place="dock")
+        log.add_details(to_place="lab")
+        os._exit(0)"""
+    subprocess.run([sys.executable, "-c", crash], check=True)
+    [found] = RecordingLog.left_in(tmp_path)
+    assert (found.details["from_place"], found.details["to_place"]) == ("dock", "lab")
