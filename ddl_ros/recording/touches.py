@@ -10,7 +10,7 @@ from ddl_ros.data.settings import Settings
 from ddl_ros.perception.contacts import grazing, onsets
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.ghosts import REMEMBERED, GhostFilter
-from ddl_ros.perception.self_filter import fixed_returns, own_ranges
+from ddl_ros.perception.self_filter import fixed_returns, own_ranges, without_own_parts
 from ddl_ros.robot.kinematics import LONGEST_STEP, Twist2D
 from ddl_ros.robot.model import Robot
 from ddl_ros.robot.se2 import Pose2D
@@ -33,7 +33,9 @@ def touches_in(demo: Demonstration, robot: Robot) -> Array:
         ghosts = GhostFilter()
         for each in range(max(row - REMEMBERED, 0), row + 1):
             step = Pose2D.driven(Twist2D(*motion[each].tolist()), periods.item(each))
-            view = ghosts.filtered(views[each].astype(np.float32), step.position, step.yaw)
+            view = ghosts.filtered(
+                without_own_parts(views[each].astype(np.float32), own), step.position, step.yaw
+            )
         touching[row] = grazing(view[None], footprint, own, TOUCHING)[0][0]
     times: Array = demo.times[onsets(demo.times, touching)]
     return times

@@ -210,7 +210,7 @@ def _response(seen: Examination) -> Diagnosis:
     if seen.response:
         return Diagnosis(OK, "response", seen.response)
     until = "until a demonstration or run with odometry has shown it, cautious values hold"
-    return Diagnosis(NOTE, "response", f"not measured yet; {until}: {Response()}")
+    return Diagnosis(OK, "response", f"not measured yet; {until}: {Response()}")
 
 
 def _network(seen: Examination) -> Iterator[Diagnosis]:

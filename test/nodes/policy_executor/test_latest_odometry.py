@@ -23,7 +23,7 @@ def test_a_spike_and_a_pose_that_is_no_number_are_left_out():
 
 def test_a_scans_stamp_is_compared_with_odometrys_only_if_both_are_from_one_clock():
     odometry = LatestOdometry(Robot())
-    odometry.heard(5.0, Twist2D(), Pose2D(), stamp=1000.0)
+    odometry.heard(5.0, AHEAD, HERE, stamp=1000.0)
     assert odometry.lead_over(999.875, now=5.125) == 0.25
     assert odometry.lead_over(999.875, now=None) == 0.125
     assert odometry.lead_over(40.0, now=5.125) is None

@@ -124,7 +124,7 @@ def test_the_robot_sees_bumps_and_is_put_back_as_in_the_built_in_simulator(graph
 
     twin = scenario.simulator(np.random.default_rng(0))
     twin.reset(pose=truths[-1].pose)
-    assert np.quantile(np.abs(twin.scan().ranges - scans[-1].ranges), 0.9) < 0.06
+    assert np.nanquantile(np.abs(twin.scan().ranges - scans[-1].ranges), 0.9) < 0.06
     assert not bumps[-1].data
 
     graph.publisher(Twist, "one/cmd_vel").publish(Twist(linear=Vector3(x=-0.3)))

@@ -38,7 +38,7 @@ def marks(path):
 
 
 def amend_all(ddl):
-    ddl("places", "name", "1", "kitchen")
+    ddl("places", "name", "2", "kitchen")
     ddl("places", "rename", "Kitchen", FORMULA)
     ddl("places", "one-way", "2")
     ddl("trim", "2", "--start", "0.2")
@@ -46,7 +46,7 @@ def amend_all(ddl):
 
 
 def test_places_are_listed_named_and_shown_by_status(ddl):
-    assert "ddl places name 1 NAME" in ddl("places")
+    assert "ddl places name 2 NAME" in ddl("places")
     assert amend_all(ddl) == marks("k.ddl")
     listing = ddl("places")
     assert "1, 2 (one-way)" in listing and """ddl run --to '=ben'"'"'s desk'""" in listing
