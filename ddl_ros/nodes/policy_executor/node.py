@@ -303,6 +303,8 @@ class PolicyExecutor(Node):
             driving.loop.end(ending, reason)
             self._report(request, driving)
         if request:
+            if request.has_begun and not (driving and driving.loop.ending == ending):
+                self.get_logger().info(f"The errand ended ({ending}) between two runs: {reason}.")
             request.answer(ending, reason)
         self._lidar.wanted = self._odometry.wanted = False
 

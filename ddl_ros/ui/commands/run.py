@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     with Client(arguments.namespace) as client:
         result = _Onlooker(client).drive(goal)
-    if result.ending == "refused":
+    if result.ending == "refused" and not result.reached:
         raise Refusal(result.reason)
     if len(result.reached) > result.reached_goal:
         got_to = listed(result.reached, 12)

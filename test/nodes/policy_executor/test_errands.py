@@ -12,6 +12,7 @@ from std_srvs.srv import Trigger
 
 from ddl_ros.data.entries import Run
 from ddl_ros.msg import Status
+from ddl_ros.ui.cli import main
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "errand.py"
 LAB, KITCHEN = 1.5, 3.0
@@ -21,7 +22,7 @@ LAB, KITCHEN = 1.5, 3.0
 def knowledge(tmp_path):
     return knowledge_file(
         tmp_path,
-        demonstration("ana", 1.0, end=KITCHEN, from_place="dock", to_place="kitchen", one_way=True),
+        demonstration("ana", 1.0, end=KITCHEN, from_place="dock", to_place="kitchen"),
         demonstration("ben", 1.0, end=LAB, from_place="dock", to_place="lab"),
     )
 
@@ -37,6 +38,7 @@ def wait_at_the_lab(robot):
 
 
 def test_what_cannot_succeed_is_refused_before_the_robot_moves(graph, knowledge):
+    assert main(["places", "one-way", "1", "--knowledge", knowledge]) == 0
     start(graph, knowledge)
     robot = HallwayRobot(graph)
 
