@@ -34,7 +34,8 @@ def test_it_sends_what_the_named_robot_sends(graph, tmp_path):
     assert odometry[-1].twist.twist.linear.x == pytest.approx(0.31, rel=0.1)  # as drifting odometry has it
     assert seconds(scans[-1].header.stamp) - seconds(scans[-2].header.stamp) == pytest.approx(1 / 7.5)
     graph.wait_for(
-        lambda: scans[-1].header.stamp in [each.clock for each in clocks], "the scan's time on /clock"
+        lambda: clocks and 0 < seconds(clocks[-1].clock) - seconds(scans[-1].header.stamp) < 0.2,
+        "a scan whose stamp is its age behind /clock",
     )
 
     frames = Frames()
