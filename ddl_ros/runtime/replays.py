@@ -1,15 +1,20 @@
-"""A run or a demonstration, scan by scan, in the bounded form in which it travels to a panel. No ROS."""
+"""Runs, demonstrations and the floor plan, in the bounded form in which they travel to a panel. No ROS."""
 
 from __future__ import annotations
 
 import functools
+import operator
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.entries import Demonstration, Run
+from ddl_ros.data.floor_plan import FloorPlan
 from ddl_ros.errors import Refusal
+from ddl_ros.knowledge.floor_planning import floor_plan_of
+from ddl_ros.policy.pairs import Source
 from ddl_ros.store.codec import decode, encode
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
@@ -36,6 +41,27 @@ class Replay:
     @staticmethod
     def decoded(data: bytes) -> Replay:
         return Replay(**decode(data, dict))
+
+
+class Plans:
+    """The plan is made again only when a demonstration has been added or changed."""
+
+    def __init__(self, file: KnowledgeFile) -> None:
+        self._file, self._sources = file, list[Source]()
+        self._plan: FloorPlan | None = None
+
+    def encoded(self, checksum: int, participant: str) -> bytes:
+        """Nothing, if `checksum` is its CRC-32: the asker has it already."""
+        knowledge = self._file.knowledge
+        sources = list(knowledge.history.demonstrations)
+        if (
+            not self._plan
+            or len(sources) != len(self._sources)
+            or any(map(operator.is_not, sources, self._sources))
+        ):
+            self._plan, self._sources = floor_plan_of(knowledge), sources
+        data = encode(self._plan.without_teachers() if participant else self._plan)
+        return b"" if zlib.crc32(data) == checksum else data
 
 
 class Replays:

@@ -1,11 +1,16 @@
+import zlib
+
 import numpy as np
 import pytest
 from hallway import LENGTH, demonstration, reported, view_from
 
 from ddl_ros.client.model.playback import Playback
+from ddl_ros.data.entries import Amendment
+from ddl_ros.data.floor_plan import FloorPlan
 from ddl_ros.errors import Refusal
 from ddl_ros.runtime import replays
-from ddl_ros.runtime.replays import Replay, Replays
+from ddl_ros.runtime.replays import Plans, Replay, Replays
+from ddl_ros.store.codec import decode
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 
@@ -48,6 +53,17 @@ def test_a_participant_learns_of_no_author_and_sees_only_their_own_demonstration
     assert replay("demonstration", 1, "ana").teachers == ["ana"]
     with pytest.raises(Refusal, match="not shown here"):
         replay("demonstration", 2, "ana")
+
+
+def test_a_plan_is_sent_again_only_once_it_has_changed_and_names_no_teacher_to_a_participant(tmp_path):
+    with KnowledgeFile(tmp_path / "k.ddl", write=True) as file:
+        file.append(demo := demonstration("zelda", 1))
+        plans = Plans(file)
+        first = plans.encoded(0, "")
+        assert (b"zelda" in first, b"zelda" in plans.encoded(0, "ana")) == (True, False)
+        assert plans.encoded(zlib.crc32(first), "") == b""
+        file.append(Amendment(demonstration=demo.id, one_way=True))
+        assert len(decode(plans.encoded(zlib.crc32(first), ""), FloorPlan).arrows)
 
 
 @pytest.mark.parametrize("subject, number", [("run", 0), ("run", 2), ("critique", 1)])

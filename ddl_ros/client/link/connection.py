@@ -116,6 +116,7 @@ class Connection:
             self._posting(self._session.hear_history),
             self._posting(situation.hear_standings),
             lambda places: self._post(setattr, situation, "places", places),
+            (lambda plan: self._post(setattr, situation, "plan", plan)) if self._has_controls else None,
         )
 
     def _on_run(self, state: RunState) -> None:

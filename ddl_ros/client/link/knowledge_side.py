@@ -9,10 +9,12 @@ from rclpy.node import Node
 from ddl_ros.client.link.calls import news_of
 from ddl_ros.client.model.interface import Done, Standing
 from ddl_ros.data.entries import Entry
+from ddl_ros.data.floor_plan import FloorPlan
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Receipt
 from ddl_ros.msg import Reputations, Status
 from ddl_ros.ros.outbox import Outbox
+from ddl_ros.ros.plan_client import PlanClient
 from ddl_ros.ros.qos import LATCHED
 from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.history_rows import Row, rows_from_json
@@ -29,10 +31,12 @@ class KnowledgeSide:
         on_rows: Callable[[list[Row], bool], None],
         on_standings: Callable[[list[Standing]], None],
         on_places: Callable[[list[str]], None],
+        on_plan: Callable[[FloorPlan | str], None] | None,
     ) -> None:
         """`on_rows` is also told whether they are the first of a new copy."""
         self.node, self.settings, self._on_rows = node, settings, on_rows
         self._on_places = on_places
+        self._plans = PlanClient(node, settings, participant, on_plan) if on_plan else None
         name = settings.knowledge_name
         self._outbox = Outbox(node, settings, spooled=False)
         self._history = Requests(node, FetchHistory, name("ddl/history"), self._on_page)
@@ -72,6 +76,8 @@ class KnowledgeSide:
 
     def _on_status(self, status: Status) -> None:
         self._on_places(list(status.places))
+        if self._plans:
+            self._plans.refresh()
         self._catch_up()
 
     def _catch_up(self) -> None:

@@ -66,11 +66,13 @@ class RosLink:
             self._thread.join(CLOSING)
         self._sketcher.shutdown(wait=False, cancel_futures=True)
 
-    def start_demonstration(self, teacher: str, done: Done) -> None:
-        self._order(lambda ros: ros.teaching.start_demonstration(teacher, self._later(done)))
+    def start_demonstration(self, teacher: str, from_place: str, done: Done) -> None:
+        self._order(lambda ros: ros.teaching.start_demonstration(teacher, from_place, self._later(done)))
 
-    def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None:
-        self._order(lambda ros: ros.teaching.stop_demonstration(teacher, discard, self._later(done)))
+    def stop_demonstration(self, teacher: str, discard: bool, to_place: str, done: Done) -> None:
+        self._order(
+            lambda ros: ros.teaching.stop_demonstration(teacher, discard, to_place, self._later(done))
+        )
 
     def drive(self, command: Twist2D) -> None:
         self._order(lambda ros: ros.drive(command))

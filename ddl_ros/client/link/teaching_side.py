@@ -62,11 +62,13 @@ class TeachingSide:
         if time.monotonic() - self._run_heard > ANSWER_TIMEOUT:
             self._end_run(False, "policy_executor has fallen silent. Check that the robot stands still")
 
-    def start_demonstration(self, teacher: str, done: Done) -> None:
-        self._ask("demo_recorder", self._start_demo, StartDemo.Request(teacher=teacher), done)
+    def start_demonstration(self, teacher: str, from_place: str, done: Done) -> None:
+        request = StartDemo.Request(teacher=teacher, from_place=from_place)
+        self._ask("demo_recorder", self._start_demo, request, done)
 
-    def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None:
-        self._ask("demo_recorder", self._stop_demo, StopDemo.Request(teacher=teacher, discard=discard), done)
+    def stop_demonstration(self, teacher: str, discard: bool, to_place: str, done: Done) -> None:
+        request = StopDemo.Request(teacher=teacher, discard=discard, to_place=to_place)
+        self._ask("demo_recorder", self._stop_demo, request, done)
 
     def invite(self, teacher: str, is_operator: bool, revoke: bool, done: Done) -> None:
         request = Invite.Request(teacher=teacher, is_operator=is_operator, revoke=revoke)

@@ -12,7 +12,8 @@ from ddl_ros.client.model.playback import Stretch
 from ddl_ros.client.model.review import Review
 from ddl_ros.client.model.state import LATE_KEY_WINDOW, ClientState
 from ddl_ros.client.model.wording import sentence
-from ddl_ros.data.entries import Enrolment, SetAside, new_id, teacher_name
+from ddl_ros.data.entries import Amendment, Enrolment, SetAside, new_id, teacher_name
+from ddl_ros.data.floor_plan import PlaceMark
 from ddl_ros.errors import Refusal
 from ddl_ros.runtime.history_rows import Row, participant_answer
 from ddl_ros.runtime.submission import Submission
@@ -163,16 +164,16 @@ class ClientSession:
     def is_recording(self) -> bool:
         return bool(self.teacher) and self.situation.recorder == self.teacher
 
-    def record(self) -> None:
+    def record(self, from_place: str = "") -> None:
         if self._may(self.why_not_record()):
             self.review.go_live()
             self._link.start_demonstration(
-                self.teacher, self._or("recording: drive to the goal, then keep it")
+                self.teacher, from_place.strip(), self._or("recording: drive to the goal, then keep it")
             )
 
-    def end_recording(self, discard: bool) -> None:
+    def end_recording(self, discard: bool, to_place: str = "") -> None:
         self.keyboard.release_all()
-        self._link.stop_demonstration(self.teacher, discard, self.tell)
+        self._link.stop_demonstration(self.teacher, discard, to_place.strip(), self.tell)
 
     def why_not_drive(self) -> str:
         """Keys here must not end up in someone else's demonstration, or be taken for their critique."""
@@ -193,6 +194,20 @@ class ClientSession:
         if self._may(self.why_not_drive()):
             self.review.go_live()
             self.keyboard.press(direction)
+
+    def name_place(self, place: PlaceMark, typed: str) -> bool:
+        """Whether the name was sent."""
+        if not self._may(NOT_ALLOWED if self.situation.participant else ""):
+            return False
+        try:
+            ends = (None, typed) if place.at_its_end else (typed, None)
+            entry = Amendment(demonstration=place.demonstration, from_place=ends[0], to_place=ends[1])
+        except Refusal as refusal:
+            return self._may(str(refusal))
+        self._link.append(
+            entry, self._or(f"{place.label} is now called {entry.from_place or entry.to_place}")
+        )
+        return True
 
     # Runs
 

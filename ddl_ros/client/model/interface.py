@@ -27,6 +27,9 @@ class RunNews:
     evaluation: bool = False
     teacher: str = ""
     driven_by: str = ""
+    pair: int = -1
+    destination: str = ""
+    activity: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,9 @@ class Standing:
 class Link(Protocol):
     """No call waits. Each answer comes later, on the caller's own thread."""
 
-    def start_demonstration(self, teacher: str, done: Done) -> None: ...
+    def start_demonstration(self, teacher: str, from_place: str, done: Done) -> None: ...
 
-    def stop_demonstration(self, teacher: str, discard: bool, done: Done) -> None: ...
+    def stop_demonstration(self, teacher: str, discard: bool, to_place: str, done: Done) -> None: ...
 
     def drive(self, command: Twist2D) -> None:
         """Anything but zero lapses unless it is repeated."""

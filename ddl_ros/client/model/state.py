@@ -13,6 +13,7 @@ from ddl_ros.client.model.interface import RecordingNews, RunNews, Standing
 from ddl_ros.client.model.problems import Sighting
 from ddl_ros.client.model.scene import Trail
 from ddl_ros.colours import NOBODY, teacher_colours
+from ddl_ros.data.floor_plan import FloorPlan
 from ddl_ros.robot.se2 import Pose2D
 
 HEARTBEAT_TIMEOUT = 3.0  # s without a heartbeat after which a run is no longer taken to be under way
@@ -27,6 +28,8 @@ class ClientState:
         self.sighting, self.run, self.recording = Sighting(), RunNews(), RecordingNews()
         self.standings: list[Standing] = []
         self.places: list[str] = []
+        self.plan: FloorPlan | str = "no plan has come from knowledge_base"
+        """Or why there is none."""
         self.logbook, self.trail = Logbook(), Trail()
         self._colours: dict[str, str] = {}
         self._hidden: set[str] = set()
@@ -74,8 +77,8 @@ class ClientState:
             self.trail.clear()
         if run.running:
             self._run_heard = self._clock()
-        driven_by = "" if self.participant else run.driven_by
-        self.run = dataclasses.replace(run, teacher=self._shown(run.teacher), driven_by=driven_by)
+        driven_by, pair = ("", -1) if self.participant else (run.driven_by, run.pair)
+        self.run = dataclasses.replace(run, teacher=self._shown(run.teacher), driven_by=driven_by, pair=pair)
 
     def hear_recording(self, news: RecordingNews) -> None:
         if news.recording and not news.corrects:

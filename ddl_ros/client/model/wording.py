@@ -42,7 +42,8 @@ def headline(situation: ClientState) -> str:
     run = situation.run
     if situation.is_running:
         driver = f", driving as {run.driven_by}" if run.driven_by else ""
-        return f"{f'Run {run.number}' if run.number else 'A run'} is under way: {run.elapsed:.0f} s{driver}"
+        doing = f", {run.activity.partition(',')[0]}" if run.activity else driver
+        return f"{f'Run {run.number}' if run.number else 'A run'} is under way: {run.elapsed:.0f} s{doing}"
     if situation.recorder:
         kind = "correction" if situation.recording.corrects else "demonstration"
         return f"{situation.recorder} is recording a {kind}"

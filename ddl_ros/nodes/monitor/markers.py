@@ -23,16 +23,16 @@ def markers_of(
 ) -> MarkerArray:
     """`frames` are the odometry's and the base's. Stamps are zero, which RViz takes for the latest time."""
     ground, base = frames
-    path = _marker("path", Marker.LINE_STRIP, ground, 0.05, NOBODY, trail.steps, least=2)
-    shades = {teacher: _rgba(colour) for teacher, colour in colours.items()}
+    path = marker_of("path", Marker.LINE_STRIP, ground, 0.05, NOBODY, trail.steps, least=2)
+    shades = {teacher: rgba(colour) for teacher, colour in colours.items()}
     path.colors = [shades.get(step.teacher, path.color) for step in trail.steps]
-    contacts = _marker("contacts", Marker.SPHERE_LIST, ground, 0.2, CONTACT, trail.contacts, least=1)
+    contacts = marker_of("contacts", Marker.SPHERE_LIST, ground, 0.2, CONTACT, trail.contacts, least=1)
 
     circle = footprint.radius * np.exp(2j * np.pi * np.arange(32) / 32)
     corners = [(at.real, at.imag) for at in (circle if footprint.is_round else footprint.corners).tolist()]
     driving = colours.get(run.driven_by, NOBODY) if run.running else NOBODY
-    outline = _marker("footprint", Marker.LINE_STRIP, base, 0.03, driving, [*corners, corners[0]])
-    label = _marker("label", Marker.TEXT_VIEW_FACING, base, 0.25, LABEL, ())
+    outline = marker_of("footprint", Marker.LINE_STRIP, base, 0.03, driving, [*corners, corners[0]])
+    label = marker_of("label", Marker.TEXT_VIEW_FACING, base, 0.25, LABEL, ())
     label.text, label.pose.position.y, label.pose.position.z = _caption(run), footprint.radius + 0.3, 0.5
     outline.frame_locked = label.frame_locked = True
     return MarkerArray(markers=[path, contacts, outline, label])
@@ -45,19 +45,21 @@ def _caption(run: RunState) -> str:
     return f"{name}: {run.ending}" if run.ending else "No run yet"
 
 
-def _marker(
+def marker_of(
     name: str, kind: int, frame: str, size: float, colour: str, points: Iterable[Any], least: int = 0
 ) -> Marker:
     """RViz reports a marker with too few points as an error, so such a one is a deletion."""
-    marker = Marker(ns=name, type=kind, color=_rgba(colour))
+    marker = Marker(ns=name, type=kind, color=rgba(colour))
     marker.header.frame_id = frame
     marker.points = [Point(x=float(point[0]), y=float(point[1])) for point in points]
     marker.action = Marker.ADD if len(marker.points) >= least else Marker.DELETE
-    for axis in {Marker.LINE_STRIP: "x", Marker.TEXT_VIEW_FACING: "z"}.get(kind, "xyz"):
+    for axis in {Marker.LINE_STRIP: "x", Marker.LINE_LIST: "x", Marker.TEXT_VIEW_FACING: "z"}.get(
+        kind, "xyz"
+    ):
         setattr(marker.scale, axis, size)
     return marker
 
 
-def _rgba(colour: str) -> ColorRGBA:
+def rgba(colour: str) -> ColorRGBA:
     red, green, blue = (part / 255 for part in bytes.fromhex(colour[1:]))
     return ColorRGBA(r=red, g=green, b=blue, a=1.0)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import time
+
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from ddl_ros.nodes.monitor.markers import markers_of
+from ddl_ros.nodes.monitor.network_markers import NetworkMarkers
+from ddl_ros.nodes.monitor.plan_source import PlanSource
 from ddl_ros.nodes.monitor.subscriptions import Watch
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.ros.clock import wall_timer
@@ -27,6 +31,7 @@ class Monitor(Node):
         )
         self._footprint = Footprint(settings.robot)
         self._watch: Watch | None = None
+        self._plans, self._network = PlanSource(self, settings), NetworkMarkers()
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._markers = self.create_publisher(MarkerArray, "ddl/markers", 1)
         self._drawing = wall_timer(self, DRAWING_PERIOD, self._draw, running=False)
@@ -40,7 +45,7 @@ class Monitor(Node):
     def _refresh_graph(self) -> None:
         diagnosed, drawn = self._diagnostics.get_subscription_count(), self._markers.get_subscription_count()
         if diagnosed or drawn:
-            self._watch = self._watch or Watch(self, self._settings)
+            self._watch = self._watch or Watch(self, self._settings, self._plans)
             self._watch.refresh_graph()
         elif self._watch:
             self._watch = None
@@ -68,9 +73,11 @@ class Monitor(Node):
     def _draw(self) -> None:
         watch = self._watch if self._markers.get_subscription_count() else None
         if watch:
-            self._markers.publish(
-                markers_of(watch.run, watch.trail, self._footprint, watch.colours, watch.frames)
+            array = markers_of(watch.run, watch.trail, self._footprint, watch.colours, watch.frames)
+            array.markers += self._network.due(
+                self._plans.current(), watch.colours, watch.frames, time.monotonic()
             )
+            self._markers.publish(array)
         if watch and watch.run.running:
             self._drawing.reset()
         else:

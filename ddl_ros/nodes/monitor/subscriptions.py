@@ -17,6 +17,7 @@ from ddl_ros.errors import Refusal
 from ddl_ros.msg import Reputations, RunState, Status
 from ddl_ros.nodes.monitor import diagnostics
 from ddl_ros.nodes.monitor.diagnostics import Health, Level, is_awaited, monitor_since
+from ddl_ros.nodes.monitor.plan_source import PlanSource
 from ddl_ros.nodes.monitor.run_trace import RunTrace
 from ddl_ros.paths import knowledge_path
 from ddl_ros.robot.topic_roles import ODOMETRY, SCAN, listed
@@ -32,7 +33,8 @@ from ddl_ros.store.database import read_summary
 
 
 class Watch:
-    def __init__(self, node: Node, settings: NodeSettings) -> None:
+    def __init__(self, node: Node, settings: NodeSettings, plans: PlanSource) -> None:
+        self._plans = plans
         self._node, self._settings, topics = node, settings, settings.topics
         self.run, self.trail = RunState(), RunTrace()
         self.colours: dict[str, str] = {}
@@ -132,10 +134,12 @@ class Watch:
         if state.id != self.trail.run:
             self.trail, touching = RunTrace(state.id), False  # what was touched before the run does not count
         self.trail.follow(state, touching)
+        self._plans.follow(state)
         self.run = state
 
     def _on_status(self, status: Status) -> None:
         self._statuses.heard(time.monotonic())
+        self._plans.is_stale = True
         self._contents = diagnostics.knowledge_health(
             {key: getattr(status, key) for key in ("file", *STATUS_FIELDS)}
         )

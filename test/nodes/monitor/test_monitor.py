@@ -1,3 +1,6 @@
+import itertools
+import math
+
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -11,6 +14,7 @@ from ddl_ros.colours import PALETTE
 from ddl_ros.data.settings import Settings
 from ddl_ros.msg import RunState
 from ddl_ros.paths import share_folder
+from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.ros.qos import LATCHED
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
@@ -21,7 +25,7 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 def taught(tmp_path):
     with KnowledgeFile(tmp_path / "k.ddl", Settings(), write=True) as file:
         for teacher in ("ben", "ana"):
-            file.append(demonstration(teacher, 0.3))
+            file.append(demonstration(teacher, 0.3, to_place="lab"))
     return str(file.path)
 
 
@@ -93,6 +97,37 @@ def test_markers_colour_the_path_by_teacher_and_show_contacts_footprint_and_labe
     runs.publish(RunState(id="b", number=4, ending="stopped"))
     graph.wait_for(lambda: drawn("label").text == "Run 4: stopped", "the next run")
     assert drawn("path").action == drawn("contacts").action == Marker.DELETE
+
+
+@pytest.mark.parametrize("learn", [True, False])
+def test_the_network_is_drawn_with_its_names_and_lined_up_with_the_robot_once_that_drives(
+    graph, taught, learn
+):
+    if learn:
+        graph.start("knowledge_base", {"knowledge": taught})
+    graph.start("monitor", {"knowledge": taught, "learn": learn})
+    arrays, runs = graph.listen(MarkerArray, "ddl/markers"), graph.publisher(RunState, "ddl/run", LATCHED)
+
+    def drawn():
+        return {(each.ns, each.id): each for array in list(arrays) for each in array.markers}
+
+    graph.wait_for(lambda: ("network note", 0) in drawn(), "the network")
+    assert [drawn()["names", number].text for number in (0, 1)] == ["place 1", "lab"]
+    pairs = itertools.cycle(range(200, 100, -5))  # back toward the start, which odometry has at (3, 1)
+
+    def report():
+        pair = next(pairs)
+        runs.publish(RunState(running=True, id="a", pair=pair, pose=[3.0, 1 + 0.03 * pair, 0.0]))
+
+    graph.node.create_timer(0.05, report)
+    graph.wait_for(lambda: drawn()["network note", 0].action == Marker.DELETE, "it to be lined up")
+    places = drawn()["places", 0]
+    at, turn = places.pose.position, places.pose.orientation
+    frame = Pose2D(at.x, at.y, 2 * math.atan2(turn.z, turn.w))
+    assert places.header.frame_id == "odom"
+    assert [frame.outward(complex(each.x, each.y)) for each in places.points] == pytest.approx(
+        [3 + 1j, 3 + 11j], abs=0.2
+    )
 
 
 def test_it_listens_to_the_robot_only_while_someone_listens_to_it(graph):

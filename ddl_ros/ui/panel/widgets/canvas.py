@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.ui.panel.widgets.qt import Qt, QtCore, QtGui, QtWidgets
-from ddl_ros.ui.panel.widgets.style import BAD, MUTED
+from ddl_ros.ui.panel.widgets.style import BAD, INK, MUTED, PAPER
 
 PIECE = 32  # points of a line that are drawn at once
 
@@ -27,6 +28,30 @@ class Canvas(QtWidgets.QWidget):
 
     def draw(self, brush: Brush) -> None:
         raise NotImplementedError
+
+    def paper(self) -> Any:
+        """A blank image of its size."""
+        image = QtGui.QPixmap(self.size() * self.devicePixelRatioF())
+        image.setDevicePixelRatio(self.devicePixelRatioF())
+        image.fill(QtGui.QColor(PAPER))
+        return image
+
+    def draw_legend(self, brush: Brush, scale: float, title: str, colours: Mapping[str, str]) -> None:
+        """Along the bottom of a view from above, with `scale` pixels a metre."""
+        metres, bottom = round_step(40 / scale), self.height() - 14
+        brush.box(0, bottom - 12, self.width(), self.height(), PAPER)
+        end = complex(self.width() - 12, bottom)
+        brush.line([end - metres * scale, end], MUTED, 2)
+        at = complex(12, bottom)
+        limit = end.real - metres * scale - 6
+        limit -= brush.text(complex(limit, bottom), f"{metres:g} m", anchor=1) + 110
+        if colours:
+            at += brush.text(at, title) + 10
+        for teacher, colour in colours.items():
+            if at.real < limit:
+                brush.line([at, at + 12], colour, 4)
+                name = brush.painter.fontMetrics().elidedText(teacher, Qt.TextElideMode.ElideRight, 100)
+                at += 30 + brush.text(at + 19, name, INK)
 
     def paintEvent(self, _: Any) -> None:
         with Brush(self) as brush:

@@ -12,7 +12,7 @@ from ddl_ros.client.model.actions import ClientSession
 from ddl_ros.client.model.scene import Ground, Scene
 from ddl_ros.perception.footprint import Footprint
 from ddl_ros.perception.view import DIRECTIONS
-from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas, round_step
+from ddl_ros.ui.panel.widgets.canvas import Brush, Canvas
 from ddl_ros.ui.panel.widgets.qt import Qt, QtGui
 from ddl_ros.ui.panel.widgets.style import ACCENT, INK, LINE, MUTED, PAPER, SELECTION, WALL
 
@@ -72,9 +72,7 @@ class MapView(Canvas):
         key: tuple[Ground, int, int] = scene.ground, self.width(), self.height()
         if key != self._backdrop[0]:
             self._frame(scene)
-            image = QtGui.QPixmap(self.size() * self.devicePixelRatioF())
-            image.setDevicePixelRatio(self.devicePixelRatioF())
-            image.fill(QtGui.QColor(PAPER))
+            image = self.paper()
             with Brush(image) as backdrop:
                 backdrop.painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing, False)
                 backdrop.dots(self._placed(scene.ground.walls), WALL, 3)
@@ -101,18 +99,6 @@ class MapView(Canvas):
         brush.shape(self._placed(scene.position + nose * facing), INK)
 
     def _draw_legend(self, brush: Brush, scene: Scene) -> None:
-        metres, bottom = round_step(40 / self._scale), self.height() - 14
-        brush.box(0, bottom - 12, self.width(), self.height(), PAPER)
-        end = complex(self.width() - 12, bottom)
-        brush.line([end - metres * self._scale, end], MUTED, 2)
-        at = complex(12, bottom)
-        limit = end.real - metres * self._scale - 6
-        limit -= brush.text(complex(limit, bottom), f"{metres:g} m", anchor=1) + 110
         teachers = sorted({teacher for teacher, _ in scene.path if teacher})
-        if teachers:
-            at += brush.text(at, "Driving as") + 10
-        for teacher in teachers:
-            if at.real < limit:
-                brush.line([at, at + 12], self._session.situation.colour(teacher), 4)
-                name = brush.painter.fontMetrics().elidedText(teacher, Qt.TextElideMode.ElideRight, 100)
-                at += 30 + brush.text(at + 19, name, INK)
+        colours = {teacher: self._session.situation.colour(teacher) for teacher in teachers}
+        self.draw_legend(brush, self._scale, "Driving as", colours)

@@ -20,6 +20,7 @@ from ddl_ros.ui.panel.widgets.style import SHEET
 from ddl_ros.ui.panel.widgets.tabs.critiques import CritiquesTab
 from ddl_ros.ui.panel.widgets.tabs.demonstrations import DemonstrationsTab
 from ddl_ros.ui.panel.widgets.tabs.phones import PhonesTab
+from ddl_ros.ui.panel.widgets.tabs.places import PlacesTab
 from ddl_ros.ui.panel.widgets.tabs.reputations import ReputationsTab
 from ddl_ros.ui.panel.widgets.tabs.runs import RunsTab
 from ddl_ros.ui.panel.widgets.tabs.wishes import WishesTab
@@ -45,7 +46,8 @@ class Panel(QtWidgets.QFrame):
         self.demonstrate = DemonstrationCard(session, self.setFocus)
         self.run, self.critique = RunCard(session, self.setFocus), CritiqueCard(session)
         self.runs, self.demonstrations = RunsTab(session), DemonstrationsTab(session)
-        self.critiques = CritiquesTab(session)
+        self.critiques, self.places = CritiquesTab(session), PlacesTab(session)
+        self.stage.layout().insertWidget(0, self.places.view, 5)
         self.reputations = None if participant else ReputationsTab(session)
         self.wishes = None if participant else WishesTab(session)
         self.phones = None if participant else PhonesTab(session)
@@ -85,7 +87,12 @@ class Panel(QtWidgets.QFrame):
         self.run.setVisible(bool({"run", "contact"} & self.session.allowed))
         mine = "Your {}" if participant else "{}"
         upper = _tabs(
-            {"Runs": self.runs, mine.format("demonstrations"): self.demonstrations, "Phones": self.phones}
+            {
+                "Runs": self.runs,
+                mine.format("demonstrations"): self.demonstrations,
+                "Places": self.places,
+                "Phones": self.phones,
+            }
         )
         lower = _tabs(
             {mine.format("critiques"): self.critiques, "Wishes": self.wishes, "Reputations": self.reputations}
@@ -94,6 +101,7 @@ class Panel(QtWidgets.QFrame):
         self.setLayout(column(self.header, self.problems, (middle, 1), self.notice))
         self.layout().setContentsMargins(10, 8, 10, 8)
         self._parts: list[Any] = [self.header, self.stage, self.demonstrate, self.run, self.critique]
+        self._parts.append(self.places)
         self._parts += filter(
             None, (self.runs, self.demonstrations, self.critiques, self.wishes, self.reputations, self.phones)
         )

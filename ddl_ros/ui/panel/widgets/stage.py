@@ -51,6 +51,8 @@ class Stage(Card):
             )
         if session.review.shown:
             return "Drag the blue marker to replay the demonstration."
+        if session.situation.is_running and session.situation.run.activity:
+            return f"The robot is {session.situation.run.activity}."
         if (why_not := session.why_not_drive()) == NOT_ALLOWED:
             return "Watch the robot, and say what you think of its driving."
         if why_not:
