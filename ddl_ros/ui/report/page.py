@@ -26,13 +26,7 @@ MOST_COMMENTS = 200
 ENVIRONMENTS = {"real": "the real world", "gazebo": "Gazebo", "builtin": "the built-in simulator"}
 
 
-def page_of(file: KnowledgeFile) -> str:
-    findings, history = findings_of(file), file.knowledge.history
-    colours = {**teacher_colours(history.teachers), FORGOTTEN: NOBODY}
-    plan, numbered = findings.plan, findings.middles if len(findings.middles) > 1 else {}
-    comments = [
-        (n, each) for n, each in enumerate(history.critiques, 1) if each.comment and history.counts(n)
-    ]
+def template(name: str) -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -40,8 +34,18 @@ def page_of(file: KnowledgeFile) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    return templates.get_template(name)
+
+
+def page_of(file: KnowledgeFile) -> str:
+    findings, history = findings_of(file), file.knowledge.history
+    colours = {**teacher_colours(history.teachers), FORGOTTEN: NOBODY}
+    plan, numbered = findings.plan, findings.middles if len(findings.middles) > 1 else {}
+    comments = [
+        (n, each) for n, each in enumerate(history.critiques, 1) if each.comment and history.counts(n)
+    ]
     with matplotlib.style.context(["default", STYLE]):
-        return templates.get_template("page.html").render(
+        return template("page.html").render(
             name=file.path.name,
             findings=findings,
             history=history,
