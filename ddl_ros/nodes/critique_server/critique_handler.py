@@ -52,6 +52,8 @@ class CritiqueDesk:
         self._sender, self._publish = sender, publish
         self._streams, self._limit = Streams(), RateLimit(rate)
         self._waiting: dict[str, tuple[Critique, int]] = {}
+        self._to_ask: dict[str, Critique] = {}
+        self._asking: Critique | None = None
         self._file = ""
         self._elsewhere: dict[str, str] = {}  # the files of runs from before the present one was served
 
@@ -102,6 +104,7 @@ class CritiqueDesk:
         before, self._file = self._file, identity
         if before and before != identity:
             self._waiting.clear()
+            self._to_ask.clear()
         if not answers_to(identity, before) and (run := self.runs.announced):
             self._elsewhere.setdefault(run.id, before)
             self.runs.announced = run if run.running else None
@@ -120,12 +123,25 @@ class CritiqueDesk:
                 self._waiting.pop(critique.id, None)
 
     def _ask_again(self, critique: Critique) -> None:
-        """A repeated delivery changes nothing, and brings the critique's receipt as it now stands."""
+        self._to_ask[critique.id] = critique
+        if not self._asking:
+            self._ask_next()
+
+    def _ask_next(self) -> None:
+        """A repeated delivery changes nothing, and brings the critique's receipt as it now stands.
+
+        They go one at a time, or all those of a crowded run would stand in the way of new critiques.
+        """
+        critique = self._asking = self._to_ask.pop(next(iter(self._to_ask)))
 
         def on_done(result: Receipt | Refusal) -> None:
             if isinstance(result, Receipt) and not result.pending and critique.id in self._waiting:
                 del self._waiting[critique.id]
                 self._publish(_accepted(critique, result))
+            if self._asking is critique:
+                self._asking = None
+                if self._to_ask:
+                    self._ask_next()
 
         self._sender.send(critique, on_done, self._file)
 

@@ -217,3 +217,17 @@ def test_a_critique_goes_to_the_file_of_its_run_when_another_is_served(room):
     room.begin(10.0)
     room.desk.submit(BLAME, 11.0)
     assert target_files == ["a" * 32, "b" * 32]
+
+
+def test_the_second_answers_of_a_crowded_run_do_not_hold_up_a_new_critique(room):
+    room.begin(0)
+    for time in range(20):
+        room.say(Submission("ana", -1, id=str(time)), time)
+    sent, deliver = [], room.send
+    room.send = lambda *parcel: sent.append(parcel)
+    room.end(20)
+    room.desk.submit(Submission("ana", 1, id="new"), 21)
+    assert [entry.id for entry, *_ in sent] == ["0", "new"]
+    while sent:
+        deliver(*sent.pop(0))
+    assert sum(not answer.pending for answer in room.answers) == 21
