@@ -93,7 +93,7 @@ def main() -> None:
         graph.patience = 180
         for name, user in screens(graph, browser):
             for size in (SIDEWAYS, UPRIGHT) if options.all else (UPRIGHT,):
-                user.turn(size)
+                user.turn(size, sharpness=2)
                 graph.pause(0.3)
                 upright[name] = Image.open(io.BytesIO(user.browser.get_screenshot_as_png())).convert("RGB")
                 if options.all:

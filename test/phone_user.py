@@ -99,9 +99,9 @@ class PhoneUser:
     def script(self, source, *arguments):
         return self.browser.execute_script(source, *arguments)
 
-    def turn(self, size):
+    def turn(self, size, sharpness=1):
         width, height = size
-        metrics = {"width": width, "height": height, "deviceScaleFactor": 2, "mobile": True}
+        metrics = {"width": width, "height": height, "deviceScaleFactor": sharpness, "mobile": True}
         self.command("Emulation.setDeviceMetricsOverride", **metrics)
 
     def words(self):

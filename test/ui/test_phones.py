@@ -19,6 +19,7 @@ from ddl_ros.store.knowledge_file import KnowledgeFile
 
 ANA, BEN, CY = "<b>anabel</b>", "benedict", "cyrus"
 COMMENT = '<img src=x onerror="document.title=1"> too close'
+SLIDING = (0.3, 0.3), (0.6, 0.7)
 OUTAGE = 10  # s
 TARGETS = """
 return [...document.querySelectorAll("#pad button, #stop")].map((button) => {
@@ -97,10 +98,10 @@ def test_three_teachers_critique_from_their_phones(
     assert "Send robot" not in ben.words()
     graph.wait_for_output(teach, "Ready to drive")
 
-    def tap(user, selector):
+    def tap(user, selector, *spots):
         """Gives the times between which the finger was down."""
         before = time.time()
-        user.touch(selector)
+        user.touch(selector, *spots)
         return before, time.time()
 
     # A run. Ben's phone is cut off from its beginning until after its end.
@@ -110,7 +111,7 @@ def test_three_teachers_critique_from_their_phones(
         user.reads("Run 1 is under way")
     graph.wait_for(lambda: heartbeats and heartbeats[-1][1].elapsed > 1, "the run's first second")
     ben.wifi.lost, cut = {"up", "down"}, time.monotonic()
-    taps = {BEN: [tap(ben, "[data-advice=faster]")], ANA: [tap(ana, "#good")]}
+    taps = {BEN: [tap(ben, "[data-advice=faster]")], ANA: [tap(ana, "#good", *SLIDING)]}
     ana.reads("✓ Good")
     ben.reads("Cut off from the robot")
     assert "STOP will not work" in ben.words()

@@ -58,7 +58,6 @@ function hearState(news) {
   if (!news.ready && !news.running) return;
   if (news.watching && (!isLive() || news.run !== state.run)) {
     [chosen, stretch, tab] = ["", null, "path"];
-    $("comment").blur();
     tell("");
     navigator.wakeLock?.request("screen").catch(() => {});
   }
@@ -96,20 +95,34 @@ function lineChanged() {
 
 // Taps
 
+// A thumb that is not looked at slides or lingers, and a browser calls that no click. `act` gets its landing.
+function onTap(button, act) {
+  let landing = null;
+  button.onclick = act;
+  button.oncontextmenu = (event) => event.preventDefault();
+  button.addEventListener("touchstart", (event) => (landing = event), { passive: true });
+  button.addEventListener("touchend", (event) => {
+    event.preventDefault();
+    if (landing && !button.disabled) act(landing);
+    landing = null;
+  });
+}
+
 function madeAt(event) {
   return line.now() - Math.max(0, performance.now() - event.timeStamp) / 1000;
 }
 
 function critique(event, score, advice, label) {
-  const request = { kind: "critique", id: newId(), made: madeAt(event), score, advice, comment: $("comment").value };
+  const request = { kind: "critique", id: newId(), made: madeAt(event), score, advice, comment: "" };
+  if (!isLive()) request.comment = $("comment").value.toWellFormed?.() ?? $("comment").value;
   request.run = (isLive() ? state.run : shownRun()?.id) ?? "";
   if (!isLive() && (chosen || stretch)) {
     Object.assign(request, { pinned: true, start: stretch?.[0] ?? 0, end: stretch?.[1] ?? 0 });
   } else if (reading?.run === request.run) {
     Object.assign(request, { seen: reading.time, elapsed: reading.elapsed });
   }
-  request.comment = request.comment.toWellFormed?.() ?? request.comment;
-  $("comment").value = "";
+  if (request.comment) $("comment").value = "";
+  $("comment").blur();
   navigator.vibrate?.(30);
   outbox.add(request, label);
   tell(line.state === "up" && isReady ? `${label}: sending …` : `${label}: kept on this phone, and not yet sent.`, "waiting");
@@ -142,18 +155,18 @@ function addAdvice(words) {
     const button = Object.assign(document.createElement("button"), { textContent: label });
     button.append(Object.assign(document.createElement("small"), { textContent: ADVICE_HINTS[advice] ?? "" }));
     button.dataset.advice = advice;
-    button.onclick = (event) => critique(event, -1, advice, label);
+    onTap(button, (event) => critique(event, -1, advice, label));
     $("advice").append(button);
   }
 }
 
-$("good").onclick = (event) => critique(event, 1, "", "Good");
-$("bad").onclick = (event) => critique(event, -1, "", "Bad");
-$("stop").onclick = (event) => {
+onTap($("good"), (event) => critique(event, 1, "", "Good"));
+onTap($("bad"), (event) => critique(event, -1, "", "Bad"));
+onTap($("stop"), (event) => {
   stopping = { kind: "stop", id: newId(), made: madeAt(event), run: state.run };
   navigator.vibrate?.(200);
   sendStop();
-};
+});
 $("go").onclick = (event) => {
   errand = newId();
   if (line.send({ kind: "send", id: errand, made: madeAt(event), place: $("places").value })) tell("Sending the robot …", "waiting");

@@ -21,6 +21,8 @@ export class Plan {
       if (last !== null && Math.abs(last - first) > TOUCH / 2) pick([first, last]);
     };
     canvas.onpointerup = canvas.onpointercancel = () => (first = null);
+    // Otherwise the browser can take a quick drag for a fling, and the next tap for the end of that.
+    canvas.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     new ResizeObserver(() => this.draw()).observe(canvas);
   }
 
