@@ -79,6 +79,7 @@ def taught(path, course):
     return path
 
 
+@pytest.mark.slow
 def test_three_teachers_critique_from_their_phones(
     graph, phone_user, open_phone, heartbeats, tmp_path, patient
 ):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,12 +13,11 @@ from std_srvs.srv import Trigger
 
 from ddl_ros.action import Execute
 from ddl_ros.client.link.calls import ask
+from ddl_ros.client.link.critique_queue import CritiqueQueue
 from ddl_ros.client.model.interface import Done
-from ddl_ros.msg import Critique
 from ddl_ros.ros.heartbeat import Supervisor
-from ddl_ros.ros.retrying_client import Requests
 from ddl_ros.runtime.submission import Submission
-from ddl_ros.srv import Invite, StartDemo, StopDemo, SubmitCritique
+from ddl_ros.srv import Invite, StartDemo, StopDemo
 
 ANSWER_TIMEOUT = 15.0  # s; longer than any node waits before it refuses
 STOP_ANSWER_TIMEOUT = 1.5  # s
@@ -36,8 +33,7 @@ class TeachingSide:
         self._invite = node.create_client(Invite, "ddl/invite")
         self._execute = ActionClient(node, Execute, "ddl/execute")
         self._contacts = node.create_publisher(Empty, "ddl/contact", 10)
-        self._critiques = Requests(node, SubmitCritique, "ddl/submit_critique", self._on_answer)
-        self._unanswered: deque[tuple[Submission, Done]] = deque()
+        self._critiques = CritiqueQueue(node)
         self._supervisor = Supervisor(node, "the panel", run="")
         self._run_done: Done | None = None
         self._handle: Any = None
@@ -45,7 +41,7 @@ class TeachingSide:
 
     @property
     def pending(self) -> int:
-        return len(self._unanswered) + bool(self._run_done)
+        return len(self._critiques) + bool(self._run_done)
 
     def nodes(self) -> set[str]:
         """Those that can be reached."""
@@ -115,10 +111,7 @@ class TeachingSide:
         self._contacts.publish(Empty())
 
     def critique(self, submission: Submission, done: Done) -> None:
-        """Critiques go in order, each until it is answered. Their IDs make that harmless."""
-        self._unanswered.append((submission, done))
-        if not self._critiques.busy:
-            self._send_critique()
+        self._critiques.add(submission, done)
 
     def _ask(self, node: str, service: Any, request: Any, done: Done) -> None:
         def answered(response: Any) -> None:
@@ -136,16 +129,6 @@ class TeachingSide:
         done, self._run_done, self._handle = self._run_done, None, None
         if done:
             done(good, text)
-
-    def _send_critique(self) -> None:
-        fields = dataclasses.asdict(self._unanswered[0][0])
-        self._critiques.send(SubmitCritique.Request(critique=Critique(**fields)))
-
-    def _on_answer(self, response: SubmitCritique.Response) -> None:
-        _, done = self._unanswered.popleft()
-        done(response.answer.accepted, response.answer.text.removeprefix("sent before: "))
-        if self._unanswered:
-            self._send_critique()
 
 
 def _in_words(result: Execute.Result) -> str:
