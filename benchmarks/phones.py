@@ -135,7 +135,7 @@ def main():
         killed = time.time()
         nodes["web"].end(signal.SIGKILL)
         graph.start("web", parameters)
-        graph.wait_for(tapping.ready, "the last answer")
+        graph.wait_for(tapping.ready, "the last answer", 80)
         assert robot.states[-1].running, robot.states[-1].reason
         missed = np.count_nonzero(np.diff(np.searchsorted(commands, scans[5:])) == 0)
         ended = time.monotonic()

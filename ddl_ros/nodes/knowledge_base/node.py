@@ -33,6 +33,7 @@ from ddl_ros.store.identity import answers_to
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 RIVAL_PERIOD = 0.05  # s
+GATHERING = 0.3  # s over which critiques that change nothing yet are announced together
 LINGER = 0.7  # s; Ctrl-C reaches all nodes at once, and the others may have a last entry to deliver
 
 
@@ -53,6 +54,7 @@ class KnowledgeBase(Node):
         HistoryService(self, self._file)
         self._status = self.create_publisher(Status, "ddl/status", LATCHED)
         self._reputations = self.create_publisher(Reputations, "ddl/reputations", LATCHED)
+        self._gathering = wall_timer(self, GATHERING, self._announce, running=False)
         self._announce()
         self._rival, self._rivalry = "", wall_timer(self, RIVAL_PERIOD, self._give_way, running=False)
         with_room_for_others = QoSProfile(depth=10, durability=LATCHED.durability)
@@ -110,7 +112,10 @@ class KnowledgeBase(Node):
                 self.get_logger().error(response.refusal)
             return response
         response.receipt = array.array("B", encode(receipt))
-        if not receipt.repeated:
+        if receipt.pending:  # every node answers an announcement, and a crowd can give dozens a second
+            if self._gathering.is_canceled() and not receipt.repeated:
+                self._gathering.reset()
+        elif not receipt.repeated:
             self._announce()
             if not receipt.run:  # runs and critiques are told by their own nodes
                 self.get_logger().info(receipt.text)
@@ -132,6 +137,7 @@ class KnowledgeBase(Node):
         return response
 
     def _announce(self) -> None:
+        self._gathering.cancel()
         summary, runs = self._file.knowledge.summary(), self._file.knowledge.history.runs
         self._status.publish(
             Status(
