@@ -52,7 +52,7 @@ def open_phone(phone_user, graph):
         yield opened
         for user in users:
             user.wifi.close()
-        assert not [line for line in browser.get_log("browser") if line["source"] != "network"]
+        assert [line["message"] for line in browser.get_log("browser") if line["source"] != "network"] == []
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from geometry_msgs.msg import TwistStamped
 
 from ddl_ros.data.entries import Critique
 from ddl_ros.msg import SimTruth
+from ddl_ros.runtime.invitations import Invitations
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 ANA = "<b>ana</b>"
@@ -113,6 +114,27 @@ def test_a_whole_session_is_held_from_two_panels(graph, open_panel, tmp_path, pa
     ]
     assert said[0].moment and history.is_aside("critique", 3)
     assert [source.aside for source in history.demonstrations] == [False]
+
+
+def test_a_panel_shows_a_teachers_qr_code_only_to_them_and_ends_their_link(graph, open_panel, tmp_path):
+    page_socket = pytest.importorskip("page_socket")
+    file, user = tmp_path / "k.ddl", open_panel(teacher="Ana")
+    phones = user.panel.phones
+    user.reads("start the session with web:=lan")
+    for node in ("knowledge_base", "web"):
+        graph.start(node, {"knowledge": file, "web.port": page_socket.free_port()})
+    user.until(lambda: user.panel.session.situation.has("knowledge_base"), "knowledge_base")
+    phones.parent().parent().setCurrentWidget(phones)
+    user.click(phones.invite)
+    user.reads("Only ana should scan this")
+    link, served = phones.link.text(), Invitations(file)
+    assert served.find(link.split("/")[3]).teacher == "ana" and phones.code.pixmap().width() > 150
+    user.panel.session.pick_teacher("ben")
+    user.until(lambda: link not in user.words(), "the link to be hidden")
+    user.panel.session.pick_teacher("ana")
+    user.click(phones.end)
+    user.reads("ana's link is ended")
+    assert not served.valid()
 
 
 def test_keys_drive_in_the_graphs_own_type_and_never_leave_the_robot_moving(graph, open_panel):

@@ -6,6 +6,7 @@ import { Plan } from "./plan.js";
 
 const SHORTEST = 0.3; // s of a stretch
 const ASK_AGAIN = 2000; // ms
+const ECHO = 500; // ms within which a click is only the browser's echo of a touch
 const ADVICE_HINTS = {
   slower: "it was too fast",
   faster: "it was too slow",
@@ -98,14 +99,20 @@ function lineChanged() {
 // A thumb that is not looked at slides or lingers, and a browser calls that no click. `act` gets its landing.
 function onTap(button, act) {
   let landing = null;
-  button.onclick = act;
-  button.oncontextmenu = (event) => event.preventDefault();
-  button.addEventListener("touchstart", (event) => (landing = event), { passive: true });
+  let lifted = -Infinity;
+  const land = (event) => {
+    if (event.cancelable) event.preventDefault();
+    landing = event;
+    button.classList.add("pressed");
+  };
+  button.addEventListener("touchstart", land, { passive: false });
+  button.addEventListener("touchcancel", () => button.classList.remove("pressed"));
   button.addEventListener("touchend", (event) => {
-    event.preventDefault();
+    button.classList.remove("pressed");
     if (landing && !button.disabled) act(landing);
-    landing = null;
+    [landing, lifted] = [null, event.timeStamp];
   });
+  button.onclick = (event) => event.timeStamp - lifted > ECHO && act(event);
 }
 
 function madeAt(event) {
@@ -277,7 +284,7 @@ function show() {
   const lately = line.state === "up" ? state.headline : "The robot may still be driving";
   write($("headline"), state.running ? lately : "The run has ended");
   write($("stop"), line.state === "up" ? "STOP the robot" : "STOP is cut off");
-  $("stop").className = line.state;
+  $("stop").classList.toggle("down", line.state !== "up");
   $("progress").value = reading?.run === state.run ? reading.progress : 0;
   for (const button of document.querySelectorAll("[data-tab]")) {
     button.setAttribute("aria-selected", button.dataset.tab === tab);

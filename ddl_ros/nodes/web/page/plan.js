@@ -22,7 +22,7 @@ export class Plan {
     };
     canvas.onpointerup = canvas.onpointercancel = () => (first = null);
     // Otherwise the browser can take a quick drag for a fling, and the next tap for the end of that.
-    canvas.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
+    canvas.addEventListener("touchstart", (event) => event.cancelable && event.preventDefault(), { passive: false });
     new ResizeObserver(() => this.draw()).observe(canvas);
   }
 
