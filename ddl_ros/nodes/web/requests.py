@@ -67,7 +67,7 @@ class StopRequest(PageRequest):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Errand(PageRequest):
+class SendRequest(PageRequest):
     place: str = ""
     """Empty is wherever the demonstrations ended."""
 
@@ -77,7 +77,13 @@ class PlanRequest(PageRequest):
     pass
 
 
-KINDS = {"critique": Tap, "retract": Retraction, "stop": StopRequest, "send": Errand, "plan": PlanRequest}
+KINDS = {
+    "critique": Tap,
+    "retract": Retraction,
+    "stop": StopRequest,
+    "send": SendRequest,
+    "plan": PlanRequest,
+}
 
 
 def opened(message: str | bytes) -> tuple[str, dict[str, object]]:

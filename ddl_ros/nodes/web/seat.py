@@ -11,7 +11,7 @@ from ddl_ros.client.model.interface import Done, Link
 from ddl_ros.client.model.state import ClientState
 from ddl_ros.errors import Refusal
 from ddl_ros.nodes.web.floor_plans import FloorPlans
-from ddl_ros.nodes.web.requests import Errand, PageRequest, PlanRequest, Retraction, StopRequest, Tap
+from ddl_ros.nodes.web.requests import PageRequest, PlanRequest, Retraction, SendRequest, StopRequest, Tap
 from ddl_ros.nodes.web.run_clock import ClockReading, RunClock
 from ddl_ros.runtime.invitations import Invitation
 from ddl_ros.runtime.rate_limit import RateLimit
@@ -57,7 +57,7 @@ class Seat:
             self._stop(request, respond)
         elif not self._limit.allows(self.session.teacher, time.monotonic()):
             respond({"result": "later", "text": "That is too much at once."})
-        elif isinstance(request, Errand):
+        elif isinstance(request, SendRequest):
             self._send(request, respond)
         elif not self.is_ready:
             respond({"result": "later", "text": NOT_READY})
@@ -110,14 +110,14 @@ class Seat:
         if is_first:
             self.session.stop(stopped)
 
-    def _send(self, errand: Errand, respond: Respond) -> None:
+    def _send(self, request: SendRequest, respond: Respond) -> None:
         if not self.invitation.is_operator:
             raise Refusal("only an operator's link can send the robot anywhere")
-        if abs(time.time() - errand.made) > FRESH:
+        if abs(time.time() - request.made) > FRESH:
             raise Refusal("that took too long to arrive, so the robot was not sent")
-        if errand.place and errand.place not in self.situation.places:
+        if request.place and request.place not in self.situation.places:
             raise Refusal("there is no such place")
-        to = [errand.place] if errand.place else []
+        to = [request.place] if request.place else []
         self.session.run(to, holds_controls=False, done=lambda good, text: respond(_result(good, text)))
 
     def _plan(self, request: PlanRequest, respond: Respond) -> None:

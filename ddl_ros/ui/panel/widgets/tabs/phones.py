@@ -19,7 +19,7 @@ class PhonesTab(Card):
     def __init__(self, session: ClientSession) -> None:
         super().__init__(role="")
         self._session, self._shown_for = session, ""
-        self.operator = QtWidgets.QCheckBox("Can send it", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.operator = QtWidgets.QCheckBox("Can start runs", focusPolicy=Qt.FocusPolicy.TabFocus)
         self.operator.setToolTip("An operator's link can also send the robot to a place.")
         self.invite = button(
             "New link", lambda: session.invite(self.operator.isChecked(), self._show), "main"
