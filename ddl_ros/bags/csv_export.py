@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from ddl_ros.arrays import Array
-from ddl_ros.data.entries import Demonstration
+from ddl_ros.data.entries import Demonstration, Run
 from ddl_ros.data.outcomes import outcomes_of
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.perception.view import BINS
+from ddl_ros.store.arrival_times import arrival_times
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 Row = Sequence[Any]
@@ -22,15 +23,17 @@ Row = Sequence[Any]
 _COMMAND = "forward_m_s left_m_s turn_rad_s"
 COLUMNS = {
     "demonstrations": "demonstration id teacher robot environment source corrects_run pairs first_pair "
-    "duration_s ends_at_goal set_aside lidar from_place to_place one_way first_kept_pair kept_pairs",
+    "duration_s ends_at_goal set_aside lidar from_place to_place one_way first_kept_pair kept_pairs "
+    "recorded_at method",
     "pairs": f"demonstration teacher pair time_s {_COMMAND} measured_forward_m_s measured_left_m_s "
     "measured_turn_rad_s progress_m confidence pace shift_m",
     "runs": "run id robot environment evaluation set_aside ending reason reached_goal duration_s contacts "
-    "interventions clearance_m jerk_m_s3 ticks",
+    "interventions clearance_m jerk_m_s3 ticks recorded_at method",
     "ticks": f"run pair contact intervention time_s {_COMMAND} distance progress_m clearance_m",
-    "critiques": "critique id teacher run score start_s end_s moment_s advice comment stands answer",
-    "verdicts": "verdict teacher critique runs_before runs_after result change reputation explanation",
-    "reputations": "teacher reputation demonstrations pairs critiques verdicts set_aside",
+    "critiques": "critique id teacher run score start_s end_s moment_s advice comment stands answer "
+    "origin recorded_at method",
+    "verdicts": "verdict teacher critique runs_before runs_after result change reputation explanation method",
+    "reputations": "teacher reputation demonstrations pairs critiques verdicts set_aside method",
 }
 DECIMALS = 6
 _NOT_TEXT = re.compile(r"[\t\r\n']|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\d\s.,:/%$()eE+-]*\d[\d\s.,:/%$()]*$")
@@ -39,14 +42,14 @@ _NOT_TEXT = re.compile(r"[\t\r\n']|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\d\s.,:/%
 
 def write_tables(file: KnowledgeFile, folder: Path) -> None:
     """Write one file for each table in `COLUMNS`. A table with no rows still has its heading."""
-    knowledge = file.knowledge
+    knowledge, times = file.knowledge, arrival_times(file.path)
     sectors = range(-BINS // 2, BINS // 2, BINS // knowledge.settings.perception.sectors)
     tables = {
-        "demonstrations": _demonstrations(file),
+        "demonstrations": _demonstrations(file, times),
         "pairs": _pairs(file),
-        "runs": _runs(knowledge),
+        "runs": _runs(file, times),
         "ticks": _ticks(knowledge),
-        "critiques": _critiques(knowledge),
+        "critiques": _critiques(knowledge, times),
         "verdicts": _verdicts(knowledge),
         "reputations": _reputations(knowledge),
     }
@@ -70,7 +73,7 @@ def _numbered_demonstrations(file: KnowledgeFile) -> Iterable[tuple[int, Demonst
     return ((numbers[entry.id], entry) for entry in entries if isinstance(entry, Demonstration))
 
 
-def _demonstrations(file: KnowledgeFile) -> Iterator[Row]:
+def _demonstrations(file: KnowledgeFile, times: dict[str, str]) -> Iterator[Row]:
     history = file.knowledge.history
     for number, demo in _numbered_demonstrations(file):
         source = history.demonstrations[number - 1]
@@ -85,6 +88,7 @@ def _demonstrations(file: KnowledgeFile) -> Iterator[Row]:
             *(int(demo.ends_at_goal), int(source.aside), as_text(str(demo.coverage))),
             *(as_text(source.from_place), as_text(source.to_place), int(source.one_way)),
             *(source.kept_rows.start, source.kept_rows.stop - source.kept_rows.start),
+            *(times[demo.id], file.settings.method),
         )
 
 
@@ -100,14 +104,20 @@ def _pairs(file: KnowledgeFile) -> Iterator[Row]:
             yield (number, teacher, pair, *values)
 
 
-def _runs(knowledge: Knowledge) -> Iterator[Row]:
-    for number, run in enumerate(knowledge.history.runs, 1):
+def _runs(file: KnowledgeFile, times: dict[str, str]) -> Iterator[Row]:
+    """As they are in the record, where they have the settings that drove them."""
+    knowledge, runs = (
+        file.knowledge,
+        (entry for entry in file.entries(with_views=()) if isinstance(entry, Run)),
+    )
+    for number, run in enumerate(runs, 1):
         came = outcomes_of(run)
         yield (
             *(number, as_text(run.id), as_text(run.robot), run.environment, int(run.evaluation)),
             *(int(knowledge.history.is_aside("run", number)), run.ending, as_text(run.reason)),
             *(int(came.reached_goal), round(came.duration, DECIMALS), came.contacts, came.interventions),
             *(round(came.clearance, DECIMALS), round(came.jerk, DECIMALS), len(run)),
+            *(times[run.id], as_text(str(run.settings.get("method", file.settings.method)))),
         )
 
 
@@ -119,7 +129,7 @@ def _ticks(knowledge: Knowledge) -> Iterator[Row]:
             yield (number, *whole, *real)
 
 
-def _critiques(knowledge: Knowledge) -> Iterator[Row]:
+def _critiques(knowledge: Knowledge, times: dict[str, str]) -> Iterator[Row]:
     history = knowledge.history
     for number, critique in enumerate(history.critiques, 1):
         yield (
@@ -127,6 +137,7 @@ def _critiques(knowledge: Knowledge) -> Iterator[Row]:
             *(critique.score, critique.start, critique.end, critique.moment, critique.advice),
             *(as_text(critique.comment), int(history.counts(number))),
             as_text(knowledge.state.receipts[critique.id].text),
+            *(as_text(critique.origin), times[critique.id], knowledge.settings.method),
         )
 
 
@@ -136,6 +147,7 @@ def _verdicts(knowledge: Knowledge) -> Iterator[Row]:
         yield (
             *(number, as_text(verdict.teacher), verdict.critique, before, after, verdict.result),
             *(round(verdict.change, DECIMALS), verdict.reputation, as_text(verdict.explanation)),
+            knowledge.settings.method,
         )
 
 
@@ -148,6 +160,7 @@ def _reputations(knowledge: Knowledge) -> Iterator[Row]:
             sum(critique.teacher == teacher for critique in history.critiques),
             sum(verdict.teacher == teacher for verdict in knowledge.verdicts),
             int(history.is_aside("teacher", teacher)),
+            knowledge.settings.method,
         )
 
 

@@ -1,4 +1,5 @@
 import csv
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,21 @@ def test_the_tables_hold_what_the_knowledge_holds(tmp_path):
     assert (column("critiques", "run"), column("critiques", "stands")) == (["1", "2", ""], ["1", "0", "1"])
     assert column("verdicts", "result", int) == [verdict.result for verdict in knowledge.verdicts] != []
     assert column("reputations", "reputation", float) == list(knowledge.reputations.values())
+
+
+def test_the_tables_say_by_which_method_when_and_from_where(tmp_path):
+    began = datetime.now(timezone.utc).replace(microsecond=0)
+    with KnowledgeFile(tmp_path / "k.ddl", Settings(method="paper"), write=True) as file:
+        file.append(demonstration("ana", 1.0, end=3.0))
+        file.append(run := drive(file.knowledge)[0])
+        file.append(Critique(teacher="ana", run=run.id, score=-1, origin="=phone"))
+    with KnowledgeFile(tmp_path / "k.ddl", Settings()) as file:
+        tables = tables_of(file, tmp_path)
+    rows = [tables[name][0] for name in ("demonstrations", "runs", "critiques", "reputations")]
+    assert [row["method"] for row in rows] == ["default", "paper", "default", "default"]
+    times = [datetime.strptime(row["recorded_at"], "%Y-%m-%dT%H:%M:%S.%f%z") for row in rows[:3]]
+    assert began <= times[0] <= times[1] <= times[2] <= datetime.now(timezone.utc)
+    assert rows[2]["origin"] == "'=phone"
 
 
 def test_an_empty_file_gives_headings_alone(tmp_path):
