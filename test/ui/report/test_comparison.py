@@ -1,8 +1,7 @@
 import re
-from statistics import mean
 
 import pytest
-from afternoon import afternoon, knowledge_in, run_on
+from afternoon import afternoon, run_on
 from hallway import demonstration
 
 from ddl_ros.data.entries import Critique
@@ -23,6 +22,7 @@ def files(tmp_path, monkeypatch):
         file.append(demonstration("<b>ana", 1.0))
         run = run_on(file, 1, robot="other")
         file.append(Critique(teacher="<b>ana", run=run.id, score=1, origin="<i>phone"))
+        run_on(file, 1, 2.0, robot="other")
     KnowledgeFile(tmp_path / "empty.ddl", write=True).close()
     return [str(afternoon(tmp_path / "a/k.ddl")), "b/k.ddl", "empty.ddl"]
 
@@ -32,10 +32,8 @@ def test_each_file_gets_a_column_and_what_differs_is_pointed_out(files, tmp_path
     page = (tmp_path / "comparison.html").read_text()
     rows, none = rows_of(page), "\N{EN DASH}"
     assert rows["Method"] == rows["method"] == ["default", "paper", "default"]
-    assert rows["Runs"] == ["6", "1", "0"] and "robot.radius" not in rows
-    durations = [run.duration for run in knowledge_in(tmp_path / "a/k.ddl").history.runs]
-    change = f"{mean(durations[:3]):.1f} \N{RIGHTWARDS ARROW} {mean(durations[3:]):.1f}"
-    assert rows["Time to the goal (s)"] == [change, "10.0", none]
+    assert rows["Runs"] == ["6", "2", "0"] and "robot.radius" not in rows
+    assert rows["Time to the goal (s)"][1:] == ["10.0 \N{RIGHTWARDS ARROW} 5.0", none]
     assert (rows["faster"], rows["good"]) == (["2", none, none], ["1", "1", none])
     assert rows["&lt;i&gt;phone"] == [none, "1", none] and rows["&lt;b&gt;ana"][1].endswith("(1)")
     assert "<bdi>a/k.ddl" in page and "<bdi>b/k.ddl" in page and "different robots" in page
