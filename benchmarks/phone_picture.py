@@ -1,6 +1,7 @@
 """Takes the README's picture of the page: real Chromium and the real nodes, taught by scripted teachers."""
 
 import argparse
+import dataclasses
 import io
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def taught(path: Path) -> Path:
     scenario = load_scenario("school_run")
     with KnowledgeFile(path, settings_of(scenario), write=True) as file:
         for shown in show(scenario, 0):
-            file.append(shown.demonstration)
+            file.append(dataclasses.replace(shown.demonstration, from_place="hall", to_place="classroom"))
         file.append(Enrolment(teacher="ana"))
     return path
 
@@ -47,6 +48,7 @@ def screens(graph, browser):
     ana.reads("Waiting for the first run")
     yield "welcome", ana
     ana.touch("#tab-send")
+    ana.choose("#places", "classroom")
     yield "send", ana
     ana.touch("#go")
     for share, button in ((0.2, "#good"), (0.45, "[data-advice=slower]")):
@@ -90,7 +92,7 @@ def main() -> None:
     parser.add_argument("--all", type=Path, metavar="FOLDER", help="for every screen, upright and sideways")
     options, upright = parser.parse_args(), {}
     with quiet_graph() as graph, open_browser() as browser:
-        graph.patience = 180
+        graph.patience = 300
         for name, user in screens(graph, browser):
             for size in (SIDEWAYS, UPRIGHT) if options.all else (UPRIGHT,):
                 user.turn(size, sharpness=2)

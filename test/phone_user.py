@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.select import Select
 
 UPRIGHT, SIDEWAYS = (390, 664), (750, 340)  # what the browser's own bars leave of a usual phone
 FLAGS = [
@@ -136,6 +137,10 @@ class PhoneUser:
             lambda: self.script("return document.activeElement.matches(arguments[0])", selector), "the caret"
         )
         self.command("Input.insertText", text=text)
+
+    def choose(self, selector, option):
+        """A phone's own list of options is no part of the page, and so cannot be touched."""
+        Select(self.browser.find_element("css selector", selector)).select_by_visible_text(option)
 
     @contextlib.contextmanager
     def locked(self):

@@ -1,5 +1,6 @@
 """Three teachers with phones, in a real browser and by touch, against the real nodes."""
 
+import dataclasses
 import re
 import threading
 import time
@@ -73,7 +74,8 @@ def heartbeats(graph):
 def taught(path, course):
     scenario = load_scenario(str(course))
     with KnowledgeFile(path, settings_of(scenario), write=True) as file:
-        file.append(show(scenario, 0)[-1].demonstration)  # the slow teacher's
+        slow = show(scenario, 0)[-1].demonstration
+        file.append(dataclasses.replace(slow, from_place="dock", to_place="<i>kitchen"))
         for name in (ANA, BEN):
             file.append(Enrolment(teacher=name))
     return path
@@ -107,6 +109,7 @@ def test_three_teachers_critique_from_their_phones(
 
     # A run. Ben's phone is cut off from its beginning until after its end.
     cy.touch("#tab-send")
+    cy.choose("#places", "<i>kitchen")
     cy.touch("#go")
     for user in (ana, ben):
         user.reads("Run 1 is under way")
@@ -152,7 +155,7 @@ def test_three_teachers_critique_from_their_phones(
     ana.reads("Taken back")
 
     # Any teacher can stop a run, whoever started it.
-    run = graph.ddl("run")
+    run = graph.ddl("run", "--to", "dock")
     ana.reads("Run 2 is under way")
     for size in (phone_user.SIDEWAYS, phone_user.UPRIGHT):
         ana.turn(size)

@@ -59,13 +59,14 @@ function hearState(news) {
   if (!news.ready && !news.running) return;
   if (news.watching && (!isLive() || news.run !== state.run)) {
     [chosen, stretch, tab] = ["", null, "path"];
+    $("places").value = "";
     tell("");
     navigator.wakeLock?.request("screen").catch(() => {});
   }
   if (isLive() && !news.watching && critiques.size) tell("The robot's answers are under “What you said”.", "waiting");
   state = news;
   const places = state.errands?.places ?? [];
-  fill($("places"), places.length ? places.map((name) => [name, name]) : [["", "Where it was shown to go"]]);
+  fill($("places"), [["", places.length ? "Choose a place" : "Where it was shown to go"], ...places.map((name) => [name, name])]);
 }
 
 function hearAnswer(answer) {
@@ -182,6 +183,7 @@ $("runs").onchange = () => {
   chosen = $("runs").selectedIndex ? $("runs").value : "";
   pick(null);
 };
+$("places").onchange = show;
 $("whole").onclick = () => pick(null);
 $("from").oninput = () => pick([Math.min($("from").valueAsNumber, $("to").valueAsNumber - 2 * SHORTEST), $("to").valueAsNumber]);
 $("to").oninput = () => pick([$("from").valueAsNumber, Math.max($("to").valueAsNumber, $("from").valueAsNumber + 2 * SHORTEST)]);
@@ -295,7 +297,8 @@ function show() {
   write($("waiting"), state.headline === "Ready" ? "Waiting for the first run …" : `${state.headline} …`);
   if (run && !isLive()) showReview(run);
   $("tab-send").hidden = !state.errands;
-  $("go").disabled = line.state !== "up" || Boolean(state.errands?.why_not);
+  const isUnchosen = $("places").length > 1 && !$("places").value;
+  $("go").disabled = line.state !== "up" || isUnchosen || Boolean(state.errands?.why_not);
   write($("go-note"), state.errands?.why_not || "It sets off as soon as you tap. Keep it in sight.");
 
   write($("about"), about());
