@@ -80,10 +80,12 @@ def _of_speed(
         return f"{words}, as the robot had too little room or had to brake"
     if critique.advice == "faster" and (after.speeds[rows] > after.shown.top - CONTENT).mean() > 0.5:
         return f"{words}, as nobody demonstrated a higher one"
-    if critique.advice and stances:
+    if critique.advice and stances.startswith(
+        f"you want {'more' if critique.advice == 'faster' else 'less'}"
+    ):
         return f"{words}, which is the fair compromise; {stances}"
     if critique.advice:
-        return f"{words}, which already allows for this; if it is still wrong in the next run, say so again"
+        return f"{words}, given what you showed and said before; if it is still wrong next time, say so again"
     return f"{words}; to change it, say slower or faster" if critique.score < 0 else words
 
 

@@ -34,6 +34,14 @@ def test_a_teacher_who_has_their_share_already_is_told_why_nothing_changes_witho
     )
 
 
+def test_a_remark_that_its_authors_earlier_ones_outweigh_is_not_put_down_to_the_others(knowledge):
+    for _ in range(3):
+        answer(knowledge, "ben", "slower")
+        tell(knowledge, planned_run(knowledge))
+
+    assert "given what you showed and said before" in answer(knowledge, "ben", "faster")
+
+
 def test_faster_is_not_followed_into_trouble_or_beyond_all_demonstrations():
     knowledge = taught(demonstration("ana", 0.5))
     tell(knowledge, planned_run(knowledge, contact=True))
