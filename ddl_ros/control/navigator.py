@@ -139,6 +139,8 @@ class Navigator:
             following = int(self._ways.following[node])
             if following < 0:
                 return None
+            if self._graph.are_opposite(node, following):
+                return Change(*self._graph.station(following), ahead, True)
             if self._graph.is_hub(following):
                 turns_round = self._graph.is_hub(int(self._ways.following[following]))
                 return Change(*self._graph.station(self._next_on_a_leg(node)), ahead, turns_round)

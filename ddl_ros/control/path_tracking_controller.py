@@ -49,9 +49,14 @@ class PathTrackingController:
         self._reviewed_at, self._waited, self._crept, self._facing = -math.inf, 0.0, 0.0, False
 
     @property
+    def belief(self) -> Fix | None:
+        """Where the robot most likely is."""
+        return self._localiser.fix if self._localiser else None
+
+    @property
     def fix(self) -> Fix | None:
         """Where the robot is, once that is sure."""
-        return self._localiser.fix if self._localiser and self._navigator else None
+        return self.belief if self._navigator else None
 
     def choose(self, situation: Situation) -> Choice:
         if self._localiser and self._localiser.update(situation):

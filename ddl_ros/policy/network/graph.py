@@ -109,6 +109,10 @@ class Graph:
     def is_hub(self, node: int) -> bool:
         return node >= 2 * self._count
 
+    def are_opposite(self, node: int, other: int) -> bool:
+        """Whether two nodes are one station of one leg, the two ways round."""
+        return abs(node - other) == self._count and not self.is_hub(max(node, other))
+
     def beside(self, node: int) -> Array:
         """The nodes within a cell of this one, on any leg and in either direction."""
         return np.flatnonzero(np.abs(np.tile(self._cell_of, 2) - self._cell_of[node % self._count]) <= 1)
@@ -133,11 +137,12 @@ class Graph:
         ]
         if changing:
             nodes, hubs = np.flatnonzero(self._aside < BESIDE), np.arange(2 * count, self._size)
-            costs = CHANGE + self._aside[nodes]
+            costs, apart = CHANGE + self._aside[nodes], np.flatnonzero(self._aside >= BESIDE)
             edges += [
                 (nodes, self._hub_of[nodes], costs),
                 (self._hub_of[nodes], nodes, np.where(np.isin(nodes, list(sealed)), np.inf, costs)),
                 (hubs, hubs ^ 1, np.full(len(hubs), TURN_ROUND)),
+                (apart, (apart + count) % (2 * count), np.full(len(apart), TURN_ROUND + 2 * CHANGE)),
             ]
         tails, heads, costs = map(np.concatenate, zip(*edges, strict=True))
         usable = np.isfinite(costs)

@@ -33,6 +33,7 @@ PROMISING, AGREED, CONTRADICTED = 0.75, 0.8, 0.6  # scores: of a lead, of an ove
 EXPECTED = 0.5  # the mean that is enough where a name or a takeover says that it is the same place
 SHORT, AGREED_BRIEFLY = 2.0, 0.88  # m; a shorter overlap counts only at an end, and with this mean
 CONTRADICTION = 3  # bad scans in a row, at the end of an overlap, that refute it
+FALL = 0.25  # below an overlap's usual score, at which such a scan is bad too
 GIVEN_UP = 8  # bad scans in a row after which it is followed no further
 PINNED = 0.2  # m of doubt; an overlap that never has less could lie anywhere along a corridor
 TIE = 0.97  # of an overlap's merit, from which on a rival makes it ambiguous
@@ -142,7 +143,9 @@ class OverlapSearch:
         if is_own and not self._is_earlier(sample, lead):
             return False
         arms = [list(self._arm(matcher, sample, lead, way, is_own)) for way in (-1, 1)]
-        if any(map(_ends_in_contradiction, arms)):
+        usual = float(np.median([lead.score, *(fix.score for arm in arms for _, fix in arm)]))
+        least = CONTRADICTED if is_expected else max(CONTRADICTED, usual - FALL)
+        if any(_ends_below(arm, least) for arm in arms):
             return False
         fixes = dict(sorted([*arms[0], (sample, lead), *arms[1]]))
         kept = [
@@ -246,6 +249,6 @@ def _is_beside(fix: Fix) -> bool:
     return abs(fix.offset.imag) < BESIDE and abs(fix.offset.real) < PAST
 
 
-def _ends_in_contradiction(arm: list[tuple[int, Fix]]) -> bool:
+def _ends_below(arm: list[tuple[int, Fix]], least: float) -> bool:
     close = [fix.score for _, fix in arm if abs(fix.offset) < CLOSE]
-    return len(close) >= CONTRADICTION and max(close[-CONTRADICTION:]) < CONTRADICTED
+    return len(close) >= CONTRADICTION and max(close[-CONTRADICTION:]) < least

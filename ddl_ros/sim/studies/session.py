@@ -112,11 +112,10 @@ def drive(
             simulator.odometry,
             simulator.lidar.age - simulator.lidar.sweep / 2,
         )
+        time = simulator.time
         if loop.ending:
-            time = simulator.time
             simulator.step(STOP, COAST)
-            simulator.time = time
-        onlooker.look(simulator)
+        onlooker.look(simulator, time)
         simulator.step(command, period)
     return Trial(loop.report(), onlooker.sight(loop.ending == "goal" and at_goal(simulator.pose)))
 

@@ -57,10 +57,11 @@ class Onlooker:
     def __init__(self) -> None:
         self._rows: list[tuple[float, ...]] = []
 
-    def look(self, simulator: Simulator) -> None:
-        pose = simulator.pose
+    def look(self, simulator: Simulator, time: float | None = None) -> None:
+        """What is seen is put down to the simulator's `time`, unless another is given."""
+        pose, time = simulator.pose, simulator.time if time is None else time
         company = any(math.dist(person[:2], pose[:2]) < GIVING_WAY for person in simulator.people)
-        self._rows.append((simulator.time, *pose, *simulator.clearance(), simulator.contacts, company))
+        self._rows.append((time, *pose, *simulator.clearance(), simulator.contacts, company))
 
     def sight(self, arrived: bool) -> Sight:
         rows = np.array(self._rows)
