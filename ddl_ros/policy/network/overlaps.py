@@ -238,11 +238,23 @@ class OverlapSearch:
         if rival.is_own or overlap.is_own:
             return False
         middle = samples[len(samples) // 2]
+        if self._lie_otherwise(overlap, middle, rival, min(others, key=lambda other: abs(other - middle))):
+            return True
         other = min(
             others, key=lambda sample: abs(rival.fixes[sample].progress - overlap.fixes[middle].progress)
         )
         gap = abs(rival.fixes[other].progress - overlap.fixes[middle].progress)
         return gap < SAMPLING and not self._samples.could_meet(middle, other, BESIDE)  # two places in one
+
+    def _lie_otherwise(self, overlap: Overlap, sample: int, rival: Overlap, other: int) -> bool:
+        """Whether two spots lie differently to each other in the new demonstration and in a known one."""
+        samples, fix, theirs = self._samples, overlap.fixes[sample], rival.fixes[other]
+        if fix.leg is not theirs.leg or samples.pieces[sample] != samples.pieces[other]:
+            return False
+        new = samples.poses[sample].step_to(samples.poses[other])
+        known = fix.estimate.pose.step_to(theirs.estimate.pose)
+        way = abs(samples.along[sample] - samples.along[other]) + SPACING * abs(fix.station - theirs.station)
+        return bool(abs(new.position - known.position) > DRIFT[0] + DRIFT[1] * way)
 
 
 def _is_beside(fix: Fix) -> bool:
