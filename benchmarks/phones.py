@@ -84,11 +84,12 @@ def audience(links, start, seconds):
 
     async def watch():
         phones = [Phone(link) for link in links]
-        listening = asyncio.gather(*(phone.listen() for phone in phones))
+        listening = [asyncio.create_task(phone.listen()) for phone in phones]
         await asyncio.gather(
             *(job for phone in phones for job in (phone.tap(start, seconds), phone.deliver()))
         )
-        listening.cancel()
+        for task in listening:
+            task.cancel()
         return [result for phone in phones for result in phone.results]
 
     return asyncio.run(watch())
@@ -137,7 +138,7 @@ def main():
         graph.start("web", parameters)
         graph.wait_for(tapping.ready, "the last answer", 80)
         assert robot.states[-1].running, robot.states[-1].reason
-        missed = np.count_nonzero(np.diff(np.searchsorted(commands, scans[5:])) == 0)
+        missed = np.diff(scans[5:])[np.diff(np.searchsorted(commands, scans[5:])) == 0]
         ended = time.monotonic()
         robot.handle.cancel_goal_async()
         robot.result()
@@ -147,7 +148,8 @@ def main():
     ids = {tap["id"] for tap, _, _ in results}
     steady = [wait for tap, _, wait in results if tap["made"] + wait < killed]
     row(f"Tap to answer, {len(steady)} taps from {len(names)} phones", milliseconds(steady), "100 ms at p95")
-    row("Scans without a command before the next", f"{missed} of {len(scans) - 6}", 0)
+    gaps = "".join(f"; the next came after {1000 * gap:.0f} ms" for gap in missed[:3])
+    row("Scans at 10 Hz without a command before the next", f"{len(missed)} of {len(scans) - 6}{gaps}", 0)
     row("Taps lost, across a killed web node", f"{len(ids - set(kept))} of {len(names) * seconds}", 0)
     row("Taps doubled", len(kept) - len(ids & set(kept)), 0)
     row("Longest wait for an answer after the kill", f"{max(wait for _, _, wait in results):.1f} s")

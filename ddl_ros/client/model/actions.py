@@ -303,6 +303,7 @@ class ClientSession:
                 effect = participant_answer(text)
                 about = f"run {target.run} at {target.moment:.1f} s" if target.moment else target
                 text = f"your critique of {about} is recorded" + f": {effect}" * bool(effect)
+                text = effect if done and effect else text  # a phone has room for two lines
             self._telling(done)(good, text)
 
         if self._may(self.why_not_critique(target), done):
