@@ -8,7 +8,6 @@ from pathlib import Path
 
 from corridor import corridor
 
-from ddl_ros.policy.pairs import CONFIDENCE
 from ddl_ros.store.knowledge_file import KnowledgeFile
 
 
@@ -46,7 +45,7 @@ def test_the_tour_teaches_a_robot_and_teach_and_drive_carry_on_from_its_file(gra
     assert (toured["demonstrations"], toured["runs"]) == (2, 4)
     assert [teacher["name"] for teacher in toured["teachers"]] == ["bold", "calm", "spoiler"]
     with KnowledgeFile(file) as stored:
-        assert stored.knowledge.adjustments[:, CONFIDENCE].any()
+        assert stored.knowledge.overview().outlook.startswith("Teaching has")
 
     teach = launch("teach")
     graph.wait_for_output(teach, "Ready to drive")
