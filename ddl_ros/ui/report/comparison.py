@@ -38,7 +38,7 @@ class Condition:
 
     name: str
     series: RunSeries | None
-    """The runs of its latest trip."""
+    """The runs of the trip that it was taught on most. The latest may be only the way home."""
     tables: dict[str, Cells]
 
 
@@ -65,7 +65,7 @@ def _condition(path: Path, name: str) -> Condition:
     with KnowledgeFile(path) as file:
         findings, settings = findings_of(file), flatten(file.settings)
     history, totals = findings.knowledge.history, findings.knowledge.summary()
-    series = findings.series[0] if findings.series else None
+    series = max(findings.series, key=lambda each: sum(not run.evaluation for run in each.runs), default=None)
     standing = [each for number, each in enumerate(history.critiques, 1) if history.counts(number)]
     said = Counter(each.advice or VOTES[np.sign(each.score)] for each in standing)
     origins = Counter(each.origin or "not known" for each in standing)

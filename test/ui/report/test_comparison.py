@@ -34,6 +34,7 @@ def test_each_file_gets_a_column_and_what_differs_is_pointed_out(files, tmp_path
     assert rows["Method"] == rows["method"] == ["default", "paper", "default"]
     assert rows["Runs"] == ["6", "2", "0"] and "robot.radius" not in rows
     assert rows["Time to the goal (s)"][1:] == ["10.0 \N{RIGHTWARDS ARROW} 5.0", none]
+    assert rows["Runs compared"] == ["4", "2", none]
     assert (rows["faster"], rows["good"]) == (["2", none, none], ["1", "1", none])
     assert rows["&lt;i&gt;phone"] == [none, "1", none] and rows["&lt;b&gt;ana"][1].endswith("(1)")
     assert "<bdi>a/k.ddl" in page and "<bdi>b/k.ddl" in page and "different robots" in page
