@@ -33,6 +33,17 @@ from ddl_ros.yaml_file import read_yaml
 
 
 @dataclass(frozen=True, kw_only=True)
+class SideTrip(Declared):
+    """A second destination, which the tour teaches last, and the names of all three places."""
+
+    start: str = setting(MISSING, "The name of the scenario's start.")
+    goal: str = setting(MISSING, "The name of its goal.")
+    end: str = setting(MISSING, "The name of the route's end.")
+    teacher: str = setting(MISSING, "Who drives there.")
+    route: tuple[Point, ...] = place(MISSING, "The points that they steer by, from the start.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Scenario(Declared):
     map: str = setting(MISSING, "A Nav2 map or a course, relative to this file.")
     unknown: str = setting("solid", "What the map's unknown cells are.", choices=("solid", "free"))
@@ -51,6 +62,7 @@ class Scenario(Declared):
     furniture: tuple[Furniture, ...] = setting((), "Things that are moved between teaching and driving.")
     boxes: tuple[Box, ...] = setting((), "Obstacles that are there during runs, but not demonstrations.")
     passers_by: tuple[PasserBy, ...] = setting((), "People who walk about.")
+    side_trip: SideTrip | None = setting(None, "An errand with which the tour ends. Studies pass it over.")
     settings: Mapping[str, Any] | None = setting(
         None, "Settings of the robot's nodes, where not the defaults."
     )
@@ -64,6 +76,8 @@ class Scenario(Declared):
                 raise SettingRefusal(f"teachers[{number}].name", f"repeats '{name}'")
         if self.teachers:
             self.require_teachers()
+        if self.side_trip and not (self.side_trip.route and self.teacher(self.side_trip.teacher)):
+            raise SettingRefusal("side_trip.route", "needs at least one point")
 
     def require_teachers(self) -> None:
         """People can teach in any scenario. A study or the tour needs scripted teachers."""
@@ -106,6 +120,13 @@ class Scenario(Declared):
         """The teacher's route, joined to the start and to the goal."""
         assert self.goal
         return [point for point, _ in itertools.groupby([self.start[:2], *teacher.route, self.goal])]
+
+    def for_side_trip(self) -> Scenario:
+        """The same world, with the side trip as its only teacher's task."""
+        trip = self.side_trip
+        assert trip
+        teacher = dataclasses.replace(self.teacher(trip.teacher), route=trip.route)
+        return dataclasses.replace(self, goal=trip.route[-1], teachers=(teacher,), side_trip=None)
 
     def at_goal(self, pose: Sequence[float]) -> bool:
         return self.goal is not None and math.dist(pose[:2], self.goal) <= self.goal_tolerance
@@ -168,6 +189,8 @@ def _require_room(scenario: Scenario) -> None:
         for number, teacher in enumerate(scenario.teachers)
         if teacher.route
     } | {f"passers_by[{number}].path": list(person.path) for number, person in enumerate(scenario.passers_by)}
+    if scenario.side_trip:
+        lines["side_trip.route"] = [scenario.start[:2], *scenario.side_trip.route]
     for key, points in lines.items():
         if len(points) < 2:
             raise SettingRefusal(key, "never leaves the start")

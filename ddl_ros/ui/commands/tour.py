@@ -13,7 +13,7 @@ from ddl_ros.errors import Refusal
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "scenario", nargs="?", default="school_run", help="a file or a name (default: school_run)"
+        "scenario", nargs="?", default="school_errand", help="a file or a name (default: school_errand)"
     )
     parser.add_argument(
         "--demonstrations", type=int, default=2, metavar="N", help="from each teacher (default: 2)"

@@ -31,10 +31,10 @@ from ddl_ros.sim.teachers.critics import Critic
 from ddl_ros.store.database import read_summary
 from ddl_ros.store.knowledge_file import KnowledgeFile
 from ddl_ros.ui.report.saving import save_report
-from ddl_ros.ui.tour.scripted_teachers import TELEOP_TOPIC, Classroom
+from ddl_ros.ui.tour.scripted_teachers import ATTEMPTS, TELEOP_TOPIC, Classroom
+from ddl_ros.ui.tour.side_trip import show_side_trip
 
 PATIENCE = 90.0  # s; the simulator compiles at its first start
-ATTEMPTS = 3  # that a teacher gets for each demonstration
 EXTREMES = 0.15  # share of the route that counts as its tight places, and as its open ones
 SABOTEUR = Teacher(name="saboteur", critic="saboteur")
 # In lock-step the robot stands still whenever a node is slow, so a silence is no danger.
@@ -50,6 +50,7 @@ LOCKSTEP = {
 
 def tour(options: Namespace) -> None:
     began, scenario = time.monotonic(), load_scenario(options.scenario)
+    scenario.require_teachers()
     if not options.no_saboteur and "saboteur" not in {teacher.critic for teacher in scenario.teachers}:
         scenario = dataclasses.replace(scenario, teachers=(*scenario.teachers, SABOTEUR))
     file = _new_file(options.knowledge)
@@ -65,16 +66,22 @@ def tour(options: Namespace) -> None:
                     raise Refusal(f"{', '.join(ended)} did not start")
                 print(f"Running, on this machine only: {', '.join(node.name for node in planned.nodes)}.")
                 teach(client, classroom, scenario, options)
+                _tell_what_was_learnt(file)
+                if scenario.side_trip:
+                    show_side_trip(classroom, scenario, scenario.side_trip, options.seed)
             except Refusal as refusal:
                 raise Refusal(f"{refusal}\nThe nodes' own words are in {log.name}.") from None
-    with KnowledgeFile(file) as learnt:
-        if overview := learnt.knowledge.overview():
-            print(f"\n{compromise_table(overview)}")
-    print(f"\n{teacher_table(read_summary(file))}")
     save_report(file, report := file.with_name(f"{file.stem}_report.html"))
     print(f"\nThat took {time.monotonic() - began:.0f} s. {_invitation(file, options.scenario)}")
     print(f"\nTo see what the robot has learnt, open this report in a browser:\n\n    {report.as_uri()}")
     print(f"\n{_how_to_join(file)}")
+
+
+def _tell_what_was_learnt(file: Path) -> None:
+    with KnowledgeFile(file) as learnt:
+        if overview := learnt.knowledge.overview():
+            print(f"\n{compromise_table(overview)}")
+    print(f"\n{teacher_table(read_summary(file))}")
 
 
 def _new_file(given: str | None) -> Path:

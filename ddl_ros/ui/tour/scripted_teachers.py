@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from ddl_ros.sim.teachers.ground_truth import Onlooker, Sight
 from ddl_ros.srv import StartDemo, StopDemo
 
 TELEOP_TOPIC = "teleop"
+ATTEMPTS = 3  # that a teacher gets for each demonstration
 LONGEST_DRIVE = 600.0  # s of wall time
 
 
@@ -64,12 +65,19 @@ class Classroom:
             and self._critiques.get_subscription_count()
         )
 
-    def demonstrate(self, teacher: Teacher, rng: np.random.Generator) -> StopDemo.Response:
-        """One demonstration, which is discarded if the teacher does not get to the goal."""
-        client, scenario = self._client, self._scenario
+    def demonstrate(
+        self, teacher: Teacher, rng: np.random.Generator, side_trip: bool = False
+    ) -> StopDemo.Response:
+        """One demonstration, which is discarded if the teacher does not get to its end."""
+        client, scenario, trip = self._client, self._scenario, self._scenario.side_trip
+        from_place, to_place = (trip.start, trip.end if side_trip else trip.goal) if trip else ("", "")
+        if side_trip:
+            scenario = scenario.for_side_trip()
+            teacher = scenario.teacher(teacher.name)
         driver = scripted_driver(scenario, teacher, rng)
         seen: Any = self._put_back()
-        _succeeded(client.call(StartDemo, "ddl/start_demo", StartDemo.Request(teacher=teacher.name)))
+        start = StartDemo.Request(teacher=teacher.name, from_place=from_place)
+        _succeeded(client.call(StartDemo, "ddl/start_demo", start))
         began, command = seen.time, Twist()
         while not driver.arrived and seen.time - began < driver.patience:
             self._truths.clear()
@@ -79,20 +87,14 @@ class Classroom:
                 float, driver.command(seen.time - began, seen.pose, seen.people)
             )
             self._teleop.publish(command)
-        stop = StopDemo.Request(discard=not scenario.at_goal(seen.pose))
+        stop = StopDemo.Request(discard=not scenario.at_goal(seen.pose), to_place=to_place)
         return _succeeded(client.call(StopDemo, "ddl/stop_demo", stop))
 
     def watch(self, evaluation: bool) -> tuple[Execute.Result, Sight]:
         """One run, as the robot reports it and as the teachers see it."""
         self._put_back()
         resets = self._truths[-1].resets
-        accepted = self._execute.send_goal_async(Execute.Goal(evaluation=evaluation))
-        self._client.wait_for(accepted.done, "the executor to accept a run")
-        outcome = accepted.result().get_result_async()
-        self._client.wait_for(outcome.done, "the run to end", LONGEST_DRIVE)
-        result = outcome.result().result
-        if result.ending == "refused":
-            raise Refusal(result.reason)
+        result = self._ask(Execute.Goal(evaluation=evaluation))
         self._client.wait_for(lambda: self._truths[-1].resets > resets, "the robot to be put back")
         seen: list[Any] = [Seen(truth) for truth in self._truths if truth.resets == resets]
         moved = next((step for step, each in enumerate(seen) if each.pose != seen[0].pose), 1)
@@ -100,6 +102,12 @@ class Classroom:
         for each in seen[moved - 1 :]:
             onlooker.look(each)
         return result, onlooker.sight(result.reached_goal and self._scenario.at_goal(seen[-1].pose))
+
+    def send(self, places: Sequence[str], on_state: Callable[[msg.RunState], None]) -> tuple[Any, Seen]:
+        """An errand from the start. Gives its result, and the truth at its end."""
+        self._put_back()
+        result = self._ask(Execute.Goal(to=places), lambda message: on_state(message.feedback.state))
+        return result, Seen(self._truths[-1])
 
     def say(self, critiques: Sequence[Critique], run: int) -> list[msg.CritiqueAnswer]:
         """Publish critiques of a run, and wait for their answers."""
@@ -110,6 +118,16 @@ class Classroom:
             self._critiques.publish(msg.Critique(run=run, score=float(critique.score), **times, **words))
         self._client.wait_for(lambda: len(self._answers) >= len(critiques), "the answers to the critiques")
         return list(self._answers)
+
+    def _ask(self, goal: Execute.Goal, on_feedback: Callable[[Any], None] | None = None) -> Any:
+        accepted = self._execute.send_goal_async(goal, on_feedback)
+        self._client.wait_for(accepted.done, "the executor to accept a run")
+        outcome = accepted.result().get_result_async()
+        self._client.wait_for(outcome.done, "the run to end", LONGEST_DRIVE)
+        result = outcome.result().result
+        if result.ending == "refused":
+            raise Refusal(result.reason)
+        return result
 
     def _let_the_recorder_catch_up(self) -> None:
         """Lock-step waits for the teacher alone, and would leave a busy recorder many scans behind.

@@ -68,6 +68,18 @@ def test_the_tour_teaches_a_robot_and_teach_and_drive_carry_on_from_its_file(gra
     assert file.read_bytes() == before
 
 
+def test_the_tour_teaches_a_second_place_and_the_robot_goes_round_them_and_home(graph, tmp_path, patient):
+    trip = "side_trip: {start: door, goal: desk, end: shelf, teacher: calm, route: [[2, 1.2], [3, 1.2]]}\n"
+    brief = ("--demonstrations", 1, "--runs", 0, "--trials", 1)
+    tour = graph.ddl("tour", corridor(tmp_path, trip), "--knowledge", tmp_path / "k.ddl", *brief)
+    graph.wait_for(lambda: tour.poll() is not None, "ddl tour", timeout=240)
+    assert re.search(
+        r"reached shelf\n.*reached desk\n.*reached door\n +The robot is home, 0\.[0-2]",
+        tour.output,
+        re.DOTALL,
+    )
+
+
 def test_a_node_that_cannot_work_ends_the_session_with_its_reason(graph, tmp_path):
     (tmp_path / "notes.txt").write_text("Not a knowledge file, and worth keeping. " * 50)
     teach = graph.finish(graph.ddl("teach", f"knowledge:={tmp_path / 'notes.txt'}"))
