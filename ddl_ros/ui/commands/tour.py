@@ -16,11 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "scenario", nargs="?", default="school_errand", help="a file or a name (default: school_errand)"
     )
     parser.add_argument(
-        "--demonstrations", type=int, default=2, metavar="N", help="from each teacher (default: 2)"
+        "--demonstrations", type=int, default=1, metavar="N", help="from each teacher (default: 1)"
     )
-    parser.add_argument("--runs", type=int, default=15, metavar="N", help="that are critiqued (default: 15)")
+    parser.add_argument("--runs", type=int, default=8, metavar="N", help="that are critiqued (default: 8)")
     parser.add_argument(
-        "--trials", type=int, default=3, metavar="N", help="runs before and after (default: 3)"
+        "--trials", type=int, default=1, metavar="N", help="runs before and after (default: 1)"
     )
     parser.add_argument("--no-saboteur", action="store_true", help="leave out the critic who means harm")
     parser.add_argument("--seed", type=int, default=0)
