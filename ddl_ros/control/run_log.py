@@ -10,13 +10,12 @@ import numpy as np
 
 from ddl_ros.arrays import Array
 from ddl_ros.data.settings import Settings
+from ddl_ros.perception.contacts import EPISODE, grazing, onsets
 from ddl_ros.perception.footprint import Footprint
-from ddl_ros.perception.self_filter import without_own_parts
 from ddl_ros.perception.view import BINS
 from ddl_ros.robot.kinematics import Twist2D
 
 MARK_GAP = 1.5  # s; an observer's marks that follow each other sooner are of one contact
-EPISODE = 1.0  # s; contacts, or interventions, closer together than this are one
 
 
 class TickRow(NamedTuple):
@@ -64,10 +63,8 @@ class RunLog:
             column("view", np.float16).reshape(-1, BINS),
             column("detour", bool),
         )
-        clearances = self._footprint.clearances(without_own_parts(views.astype(np.float32), self._own))
-        touching = (
-            (clearances.min(axis=1) < self._grazing) | column("bumped", bool) | np.isin(times, self._marks)
-        )
+        grazed, clearances = grazing(views, self._footprint, self._own, self._grazing)
+        touching = grazed | column("bumped", bool) | np.isin(times, self._marks)
         columns = {
             "times": times,
             "views": views,
@@ -83,10 +80,3 @@ class RunLog:
             "against": column("against", bool),
         }
         return {name: values[first - start :] for name, values in columns.items()}
-
-
-def onsets(times: Array, active: Array) -> Array:
-    ticks = np.flatnonzero(active)
-    began = np.zeros(len(times), bool)
-    began[ticks[np.diff(times[ticks], prepend=-np.inf) > EPISODE]] = True
-    return began
