@@ -117,7 +117,7 @@ def planned_run(knowledge, contact=False, **fields):
     times = np.cumsum(np.diff(progress, prepend=progress[0]) / speeds)
     followed = {
         "times": times,
-        "duration": times[-1],
+        "duration": float(times[-1]),
         "commands": np.outer(speeds, [1, 0, 0]),
         "advised": knowledge.adjustments[pairs, PACE:],
         "contacts": contact & (pairs == len(pairs) // 2),

@@ -59,7 +59,7 @@ class WishesChart(Canvas):
 class WishesTab(HistoryTab):
     def __init__(self, session: ClientSession) -> None:
         super().__init__(session)
-        self.chart, self.outlook = WishesChart(session.situation), text_box(lines=2)
+        self.chart, self.outlook = WishesChart(session.situation), text_box(lines=3)
         self.fill((self.chart, 1), self.outlook)
 
     def _fill_in(self) -> None:
