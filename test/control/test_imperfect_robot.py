@@ -15,6 +15,8 @@ from ddl_ros.sim.scenario import load_scenario
 from ddl_ros.sim.studies.session import chance, drive, recorded, settings_of
 from ddl_ros.sim.world.course import Box
 
+pytestmark = pytest.mark.slow
+
 COURSE = """
 walls:
   - [[0, 0], [9, 0], [9, 7], [6, 7], [6, 3], [0, 3], [0, 0]]

@@ -19,6 +19,8 @@ from ddl_ros.sim.studies.session import chance, drive, recorded, settings_of
 from ddl_ros.sim.teacher_spec import Teacher
 from ddl_ros.sim.world.course import Box
 
+pytestmark = pytest.mark.slow
+
 # A corridor round a block, with a room off two of its corners.
 COURSE = """
 walls:

@@ -4,7 +4,7 @@ import pytest
 
 from ddl_ros.errors import Refusal
 from ddl_ros.sim.scenario import load_scenario, shipped_scenarios
-from ddl_ros.sim.studies import study as studies
+from ddl_ros.sim.studies import study
 from ddl_ros.sim.studies.statistics import estimate
 from ddl_ros.ui.cli import main
 
@@ -50,12 +50,12 @@ def test_the_command_prints_every_methods_figures(file, capsys):
 def test_a_study_is_seeded_and_resumes_from_what_it_saved(file, tmp_path, monkeypatch):
     def held(seeds, folder, **changes):
         scenario = load_scenario(file)
-        return studies.study(
+        return study.study(
             scenario, seeds, ["default"], changes, results=tmp_path / folder, fresh_runs=1, jobs=1
         )
 
-    first, shown, show = held([0], "a"), [], studies.show
-    monkeypatch.setattr(studies, "show", lambda scenario, seed: shown.append(seed) or show(scenario, seed))
+    first, shown, show = held([0], "a"), [], study.show
+    monkeypatch.setattr(study, "show", lambda scenario, seed: shown.append(seed) or show(scenario, seed))
 
     assert held([0, 1], "a")[:1] == first
     assert shown == [1]
@@ -65,7 +65,7 @@ def test_a_study_is_seeded_and_resumes_from_what_it_saved(file, tmp_path, monkey
 
 def test_an_unknown_method_is_refused_with_a_suggestion(file, tmp_path):
     with pytest.raises(Refusal, match="did you mean 'pooled'"):
-        studies.study(load_scenario(file), [0], ["poled"], results=tmp_path)
+        study.study(load_scenario(file), [0], ["poled"], results=tmp_path)
 
 
 def test_an_interval_resamples_whole_seeds():
