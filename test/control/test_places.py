@@ -9,7 +9,7 @@ import pytest
 
 from ddl_ros.control.errand import Errand
 from ddl_ros.control.run_loop import RunLoop
-from ddl_ros.data.entries import Amendment
+from ddl_ros.data.entries import Amendment, new_id
 from ddl_ros.errors import Refusal
 from ddl_ros.knowledge.knowledge import Knowledge
 from ddl_ros.perception.view import coverage_of, view_of
@@ -131,6 +131,18 @@ def test_the_network_is_the_same_in_whatever_order_it_was_taught(world, shown, o
     assert len(np.unique(policy.pairs.progress // 0.5)) / 2 == pytest.approx(35, abs=4)
 
 
+@pytest.mark.parametrize("cut", [80, 82, 84, 86])
+def test_a_demonstration_that_begins_about_where_another_ended_goes_on_from_it(world, shown, cut):
+    def part(rows, **places):
+        whole = shown["to lab"]
+        columns = {name: getattr(whole, name)[rows] for name in ("times", "views", "commands", "velocities")}
+        return replace(whole, id=new_id(), **columns, **places)
+
+    first, second = part(slice(cut), to_place="hall"), part(slice(cut + 8, None), from_place="hall")
+
+    assert located(standing(world, "dock"), learned(world, first, second), "lab").destination == "lab"
+
+
 def test_a_way_that_stays_blocked_is_given_up_for_another(world, shown):
     blocked = replace(world, boxes=(Box((1.25, 4.5), (2.5, 0.4)),))
     knowledge = learned(world, shown["to office"], shown["the long way"])
@@ -197,6 +209,18 @@ def test_a_trimmed_demonstration_ends_where_it_was_cut(world, shown):
 
     assert trial.sight.clean
     assert trial.sight.poses[-1, 0] == pytest.approx(6.8, abs=0.8)
+
+
+def test_a_short_true_overlap_beats_a_long_one_the_wrong_way_round_a_nearly_symmetric_yard():
+    school = load_scenario("school_run")
+    north = replace(school.teachers[0], route=school.teachers[0].route[:4])
+    south = Teacher("ana", ((4, 2.3), (7.5, 1.1), (10, 1.1), (13.5, 1.1), (15.2, 1.55)))
+    tasks = (replace(school, goal=(17, 6)), north), (replace(school, goal=(17.5, 1.1)), south)
+    demonstrations = [recorded(demonstrate(*task, chance(1)), "ana", settings_of(school)) for task in tasks]
+
+    policy = learned(school, *demonstrations).policy()
+
+    assert abs(policy.pairs.progress[policy.sources[1].first]) < 0.5
 
 
 def test_two_corridors_that_look_alike_are_not_merged(tmp_path):

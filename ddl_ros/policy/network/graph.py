@@ -61,6 +61,7 @@ class Graph:
         senses = column("senses")
         self._hub_of = 2 * count + 2 * np.tile(self._cell_of, 2) + (np.append(senses, -senses) < 0)
         self._size = 2 * count + 2 * len(cells)
+        self._bridges = self._bridges_among(cells)
         x, y, yaws = atlas.pairs.anchors[self._pairs].T
         self._aside = np.tile(np.abs(((column("points") - x - 1j * y) * np.exp(-1j * yaws)).imag), 2)
 
@@ -141,6 +142,7 @@ class Graph:
             edges += [
                 (nodes, self._hub_of[nodes], costs),
                 (self._hub_of[nodes], nodes, np.where(np.isin(nodes, list(sealed)), np.inf, costs)),
+                (*self._bridges, CHANGE + CELL + self._aside[self._bridges[0]]),
                 (hubs, hubs ^ 1, np.full(len(hubs), TURN_ROUND)),
                 (apart, (apart + count) % (2 * count), np.full(len(apart), TURN_ROUND + 2 * CHANGE)),
             ]
@@ -151,6 +153,13 @@ class Graph:
             backward, indices=list(targets), min_only=True, return_predecessors=True
         )
         return Ways(costs, following)
+
+    def _bridges_among(self, cells: Array) -> tuple[Array, Array]:
+        """From each leg's end to the hubs of the next cells, as another may begin just across the edge."""
+        ends = np.append(self._firsts[1:] - 1, self._count + self._firsts[:-1]).repeat(2)
+        steps, own = np.resize([-1, 1], len(ends)), self._cell_of[ends % self._count]
+        adjoins = cells[(own + steps).clip(0, len(cells) - 1)] == cells[own] + steps
+        return ends[adjoins], (self._hub_of[ends] + 2 * steps)[adjoins]
 
     def _doubts(self, adjustments: Array) -> Array:
         """For each node, by how much its cell is avoided: the most trusted demonstration there decides."""

@@ -33,10 +33,11 @@ PROMISING, AGREED, CONTRADICTED = 0.75, 0.8, 0.6  # scores: of a lead, of an ove
 EXPECTED = 0.5  # the mean that is enough where a name or a takeover says that it is the same place
 SHORT, AGREED_BRIEFLY = 2.0, 0.88  # m; a shorter overlap counts only at an end, and with this mean
 CONTRADICTION = 3  # bad scans in a row, at the end of an overlap, that refute it
-FALL = 0.25  # below an overlap's usual score, at which such a scan is bad too
+FALL = 0.25  # below an overlap's usual score, at which their mean refutes it too
 GIVEN_UP = 8  # bad scans in a row after which it is followed no further
 PINNED = 0.2  # m of doubt; an overlap that never has less could lie anywhere along a corridor
 TIE = 0.97  # of an overlap's merit, from which on a rival makes it ambiguous
+OUTSHONE = (5, 0.1)  # so many scans that score this much better in another place refute one of any length
 DRIFT = (1.0, 0.06)  # m, and share of the way between, by which a demonstration's own poses can be off
 RETURN = 3.0  # m of path after which a demonstration can meet itself
 
@@ -96,7 +97,8 @@ class OverlapSearch:
             if sample in ends or not any(sample in overlap.fixes for overlap in self._found):
                 for guess, is_own in self._leads(sample, LEADS[sample in ends]):
                     self._follow(sample, guess, is_own)
-        ranked = sorted(self._found, key=lambda overlap: -overlap.merit)
+        fitting = [each for each in self._found if not any(_outshines(rival, each) for rival in self._found)]
+        ranked = sorted(fitting, key=lambda overlap: -overlap.merit)
         return [overlap for overlap in ranked if not any(self._refutes(rival, overlap) for rival in ranked)]
 
     def _leads(self, sample: int, count: int) -> Iterator[tuple[Fix, bool]]:
@@ -144,8 +146,7 @@ class OverlapSearch:
             return False
         arms = [list(self._arm(matcher, sample, lead, way, is_own)) for way in (-1, 1)]
         usual = float(np.median([lead.score, *(fix.score for arm in arms for _, fix in arm)]))
-        least = CONTRADICTED if is_expected else max(CONTRADICTED, usual - FALL)
-        if any(_ends_below(arm, least) for arm in arms):
+        if any(_ends_in_contradiction(arm, 0 if is_expected else usual) for arm in arms):
             return False
         fixes = dict(sorted([*arms[0], (sample, lead), *arms[1]]))
         kept = [
@@ -257,10 +258,19 @@ class OverlapSearch:
         return bool(abs(new.position - known.position) > DRIFT[0] + DRIFT[1] * way)
 
 
+def _outshines(rival: Overlap, overlap: Overlap) -> bool:
+    """Whether the rival has some of the same scans in another place, where they fit clearly better."""
+    if rival.is_own != overlap.is_own:
+        return False
+    both = [(rival.fixes[sample], fix) for sample, fix in overlap.fixes.items() if sample in rival.fixes]
+    leads = [one.score - other.score for one, other in both if abs(one.progress - other.progress) > BESIDE]
+    return len(leads) >= OUTSHONE[0] and min(leads) > 0 and sum(leads) > OUTSHONE[1] * len(leads)
+
+
 def _is_beside(fix: Fix) -> bool:
     return abs(fix.offset.imag) < BESIDE and abs(fix.offset.real) < PAST
 
 
-def _ends_below(arm: list[tuple[int, Fix]], least: float) -> bool:
-    close = [fix.score for _, fix in arm if abs(fix.offset) < CLOSE]
-    return len(close) >= CONTRADICTION and max(close[-CONTRADICTION:]) < least
+def _ends_in_contradiction(arm: list[tuple[int, Fix]], usual: float) -> bool:
+    last = [fix.score for _, fix in arm if abs(fix.offset) < CLOSE][-CONTRADICTION:]
+    return len(last) == CONTRADICTION and (max(last) < CONTRADICTED or sum(last) / len(last) < usual - FALL)
