@@ -30,6 +30,7 @@ from ddl_ros.robot.se2 import Pose2D
 from ddl_ros.schema import flatten
 
 HEADWAY = 0.2  # m that the robot must gain every `run.stuck_after` seconds
+REROUTED = 1.0  # m by which the way grows from one scan to the next when another has been chosen
 LOST_GRACE = 0.3  # s for which the robot drives on without knowing where it is,
 LOST_WAIT = 3.0  # s, and after which it gives up waiting for that to pass
 SEARCHING = 15  # scans in which the standing robot may fail to find itself, as when someone is in the way
@@ -253,6 +254,7 @@ class RunLoop:
             self.end("lost", "the demonstrations break off here, and none of them goes on to a goal")
 
         if math.isfinite(left := choice.left if self._settings.perception.progress_weight else distance):
+            self._headway = -math.inf if left > self._left + REROUTED else self._headway
             self._left, self._longest = left, max(self._longest, left)
         if not self._limit_is_given and self._settings.follows_paths:
             self.time_limit = max(
@@ -260,7 +262,7 @@ class RunLoop:
                 self._left / self._policy.mean_speed / SLOWEST + self.elapsed * (self._left == self._longest),
             )
         headway = -self._left
-        if not self._headway - 10 * HEADWAY < headway < self._headway + HEADWAY:
+        if headway >= self._headway + HEADWAY:
             self._headway, self._trying, self._waited = headway, 0.0, 0.0
         self._waited += situation.period * choice.blocked
         self._trying += situation.period * (not choice.blocked) / (1 + choice.detour)

@@ -250,6 +250,7 @@ def test_a_robot_that_is_carried_off_during_a_run_stops_as_lost(world):
 
 def test_the_robot_crosses_a_hall_in_which_its_lidar_sees_nothing(tmp_path):
     boxes = "".join(f"  - {{at: [{x}, {y}], size: [0.6, 0.6]}}\n" for x in (0, 2, 4, 17, 19) for y in (5, 8))
+    boxes += "  - {at: [-1.2, 6.5], size: [0.4, 1.5]}\n"  # or the start would look the same both ways round
     (tmp_path / "course.yaml").write_text(
         "boxes:\n" + boxes + "walls:\n  - [[-6, 0], [25, 0], [25, 13], [-6, 13], [-6, 0]]"
     )

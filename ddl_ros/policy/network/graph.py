@@ -61,7 +61,6 @@ class Graph:
         senses = column("senses")
         self._hub_of = 2 * count + 2 * np.tile(self._cell_of, 2) + (np.append(senses, -senses) < 0)
         self._size = 2 * count + 2 * len(cells)
-        self._bridges = self._bridges_among(cells)
         x, y, yaws = atlas.pairs.anchors[self._pairs].T
         self._aside = np.tile(np.abs(((column("points") - x - 1j * y) * np.exp(-1j * yaws)).imag), 2)
 
@@ -73,7 +72,7 @@ class Graph:
         )
         pieces = np.array([leg.piece.start for leg in legs])[self._leg_of]
         self._steps = np.flatnonzero(pieces[1:] == pieces[:-1])
-        sources = atlas.sources
+        self._bridges, sources = self._bridges_among(cells), atlas.sources
         marked = np.isin(self._source_of, [number for number, source in enumerate(sources) if source.one_way])
         inner = (
             marked
@@ -155,11 +154,14 @@ class Graph:
         return Ways(costs, following)
 
     def _bridges_among(self, cells: Array) -> tuple[Array, Array]:
-        """From each leg's end to the hubs of the next cells, as another may begin just across the edge."""
+        """From legs' ends to the hubs of the next cells, where no leg crosses the edge between the two."""
         ends = np.append(self._firsts[1:] - 1, self._count + self._firsts[:-1]).repeat(2)
         steps, own = np.resize([-1, 1], len(ends)), self._cell_of[ends % self._count]
+        low, high = np.sort(self._cell_of[self._steps + np.array([[0], [1]])], axis=0)
+        crossed = np.append(low[np.isin(high - low, (1, 2))], low[high - low == 2] + 1)
         adjoins = cells[(own + steps).clip(0, len(cells) - 1)] == cells[own] + steps
-        return ends[adjoins], (self._hub_of[ends] + 2 * steps)[adjoins]
+        wanted = adjoins & ~np.isin(np.minimum(own, own + steps), crossed)
+        return ends[wanted], (self._hub_of[ends] + 2 * steps)[wanted]
 
     def _doubts(self, adjustments: Array) -> Array:
         """For each node, by how much its cell is avoided: the most trusted demonstration there decides."""
