@@ -23,6 +23,7 @@ CHECKED = (1.0, 0.65)  # or else the metres over which it must keep to this
 BEHIND = 0.12  # by which a hypothesis trails the best when it is dropped
 FORGIVEN = 0.03  # of that, in each comparison, is put down to chance
 AT_A_PLACE = 0.02  # settles a tie, since runs tend to start at one
+PARKED = (1.0, 0.4)  # m along the path and beside it, within which a robot stands at a place
 SAME = (1.0, 0.5)  # m and rad between two hypotheses that are one
 BEYOND = 1.0  # m past the end of its path, from where on no scan can bear a hypothesis out or refute it
 COMPARING = (0.3, 0.4)  # m and rad between comparisons
@@ -133,4 +134,5 @@ class PlaceFinder:
         return bool(step and abs(step.position) < SAME[0] and abs(step.yaw) < SAME[1])
 
     def _is_at_a_place(self, fix: Fix) -> bool:
-        return any(abs(place.progress - fix.progress) < 1 for place in self._network.places)
+        gaps = (abs(place.progress - fix.progress) for place in self._network.places)
+        return min(gaps, default=math.inf) < PARKED[0] and abs(fix.offset.imag) < PARKED[1]
