@@ -12,6 +12,8 @@ from ddl_ros.sim.demonstration import demonstrate
 from ddl_ros.sim.scenario import load_scenario
 from ddl_ros.sim.studies.session import chance, drive, recorded, settings_of
 
+pytestmark = pytest.mark.slow
+
 SCHOOL = load_scenario("school_run")
 SHORT = replace(
     SCHOOL,
