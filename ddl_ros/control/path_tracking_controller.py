@@ -115,10 +115,9 @@ class PathTrackingController:
         elif finder.is_sure:
             self._set_off(finder.best, situation)
         elif not before or before[0] is not finder.hypotheses[0]:
-            best = finder.best
-            self._take(
-                best.reversed() if not best.faces_along and self._may_reverse(best) else best, afresh=True
-            )
+            best, is_turning = finder.best, bool(self.belief and not self.belief.faces_along)
+            reverses = best.faces_along == is_turning and self._may_reverse(best)
+            self._take(best.reversed() if reverses else best, afresh=True)
 
     def _may_reverse(self, fix: Fix) -> bool:
         return self._network.graph.is_open(fix.leg.reverse, fix.leg.last - fix.station)

@@ -24,6 +24,7 @@ BEHIND = 0.12  # by which a hypothesis trails the best when it is dropped
 FORGIVEN = 0.03  # of that, in each comparison, is put down to chance
 AT_A_PLACE = 0.02  # settles a tie, since runs tend to start at one
 PARKED = (1.0, 0.4)  # m along the path and beside it, within which a robot stands at a place
+REPETITIVE = (2, 0.2)  # so many other places, within this of the best score, show that the building repeats
 SAME = (1.0, 0.5)  # m and rad between two hypotheses that are one
 BEYOND = 1.0  # m past the end of its path, from where on no scan can bear a hypothesis out or refute it
 COMPARING = (0.3, 0.4)  # m and rad between comparisons
@@ -48,6 +49,8 @@ class PlaceFinder:
         self._fixes: list[Fix] = []
         self._step, self._crept = Pose2D(), 0.0
         self._beyond = self._was_beyond = math.inf
+        self._repeats = False
+        """Whether so many places look like this one that the right one may be missing from the hypotheses."""
 
     @property
     def best(self) -> Fix | None:
@@ -55,7 +58,7 @@ class PlaceFinder:
 
     @property
     def is_sure(self) -> bool:
-        if len(self.hypotheses) != 1:
+        if len(self.hypotheses) != 1 or self._repeats:
             return False
         score = self.hypotheses[0].fix.score
         return score > CERTAIN or (self._crept > CHECKED[0] and score > CHECKED[1])
@@ -74,6 +77,8 @@ class PlaceFinder:
         if abs(self._step.position) > COMPARING[0] or abs(self._step.yaw) > COMPARING[1]:
             self._compare(step._replace(pose=self._step), view)
             self._step, self._crept = Pose2D(), self._crept + abs(self._step.position)
+            if self._repeats and len(self.hypotheses) == 1 and self._crept > CHECKED[0]:
+                self.hypotheses = []  # it searches again, until it has crept to a place that is unique
 
     def _search(self, view: Array) -> None:
         network = self._network
@@ -88,7 +93,12 @@ class PlaceFinder:
         if not fixes_first or fixes_first[0].score < CREEP_FROM[self._is_at_a_place(fixes_first[0])]:
             self.failure = "the surroundings are unlike anything demonstrated"
             return
-        self._keep([Hypothesis(fix, max(fixes_first[0].score - fix.score, 0)) for fix in fixes_first])
+        best = fixes_first[0]
+        margin = REPETITIVE[1] / (1 + self._repeats)  # having crept onto a path, it can compare more finely
+        rivals = [fix for fix in fixes_first[1:] if fix.score > best.score - margin]
+        elsewhere = {round(fix.progress / SAME[0]) for fix in rivals if not self._are_one(best, fix)}
+        self._repeats = len(elsewhere) >= REPETITIVE[0] and not self._is_at_the_start(best)
+        self._keep([Hypothesis(fix, max(best.score - fix.score, 0)) for fix in fixes_first])
         self.failure, self._step, self._crept = "", Pose2D(), 0.0
 
     def _leads_for(self, view: Array) -> list[Fix]:
@@ -133,6 +143,10 @@ class PlaceFinder:
         step = moved and moved.estimate.pose.step_to(other.estimate.pose)
         return bool(step and abs(step.position) < SAME[0] and abs(step.yaw) < SAME[1])
 
-    def _is_at_a_place(self, fix: Fix) -> bool:
-        gaps = (abs(place.progress - fix.progress) for place in self._network.places)
+    def _is_at_the_start(self, fix: Fix) -> bool:
+        """Of the first demonstration, and facing as its teacher did."""
+        return fix.faces_along and self._is_at_a_place(fix, 1)
+
+    def _is_at_a_place(self, fix: Fix, among: int | None = None) -> bool:
+        gaps = (abs(place.progress - fix.progress) for place in self._network.places[:among])
         return min(gaps, default=math.inf) < PARKED[0] and abs(fix.offset.imag) < PARKED[1]

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -123,7 +124,7 @@ def test_it_turns_off_at_a_junction_without_going_back_to_where_both_ways_began(
     assert trial.sight.poses[trial.sight.poses[:, 1] < 3, 0].min() > 6
 
 
-@pytest.mark.parametrize("order", itertools.permutations(["to lab", "to office", "the long way"]), ids=str)
+@pytest.mark.parametrize("order", [*itertools.permutations(["to lab", "to office", "the long way"])], ids=str)
 def test_the_network_is_the_same_in_whatever_order_it_was_taught(world, shown, order):
     policy = learned(world, *(replace(shown[way], from_place="", to_place="") for way in order)).policy()
 
@@ -183,6 +184,18 @@ def test_it_finds_itself_beside_a_path_and_facing_anywhere(world, shown, spot, h
     knowledge = learned(world, shown["to lab"], shown["to office"])
 
     assert arrived(trip(standing(world, spot, heading), knowledge, "lab"), "lab")
+
+
+def test_among_identical_doors_it_creeps_to_the_corridors_end_before_it_picks_one():
+    course = Path(__file__).parents[2] / "benchmarks/courses/doors_on_one_side.yaml"
+    corridor = replace(load_scenario("corridor"), map=str(course), passers_by=())
+    attempt = demonstrate(corridor, corridor.teachers[0], chance(1))
+    knowledge = learned(corridor, recorded(attempt, "ana", settings_of(corridor)))
+
+    trial = trip(standing(corridor, (6.2, 0.55), 2.5), knowledge)
+
+    assert trial.sight.poses[:, 0].min() < 2
+    assert trial.sight.clean and math.dist(trial.sight.poses[-1, :2], attempt.rest[:2]) < 0.1
 
 
 def test_a_file_from_another_building_is_refused_before_the_robot_moves(world, shown):
