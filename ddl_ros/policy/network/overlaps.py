@@ -89,8 +89,10 @@ class OverlapSearch:
         samples = self._samples
         for sample, pair in expected if self._known else ():
             assert self._known
-            for yaw in np.arange(8) * np.pi / 4:
-                if self._follow(sample, self._known[0].guessed(pair, Pose2D(yaw=yaw)), is_expected=True):
+            matcher, view = self._known[0], samples.views[sample]
+            guesses = [matcher.guessed(pair, Pose2D(yaw=yaw)) for yaw in np.arange(8) * np.pi / 4]
+            for guess in sorted(guesses, key=lambda guess: -matcher.searched(guess, view).score):
+                if self._follow(sample, guess, is_expected=True):
                     break
         ends = [sample for sample in range(len(samples.rows)) if samples.is_end(sample)]
         for sample in [*ends, *np.unique(samples.along // PROBING, return_index=True)[1].tolist()]:
@@ -264,7 +266,8 @@ def _outshines(rival: Overlap, overlap: Overlap) -> bool:
         return False
     both = [(rival.fixes[sample], fix) for sample, fix in overlap.fixes.items() if sample in rival.fixes]
     leads = [one.score - other.score for one, other in both if abs(one.progress - other.progress) > BESIDE]
-    return len(leads) >= OUTSHONE[0] and min(leads) > 0 and sum(leads) > OUTSHONE[1] * len(leads)
+    least = 1 if rival.is_expected else OUTSHONE[0]
+    return len(leads) >= least and min(leads) > 0 and sum(leads) > OUTSHONE[1] * len(leads)
 
 
 def _is_beside(fix: Fix) -> bool:
