@@ -46,8 +46,11 @@ def test_ctrl_c_and_ddl_stop_each_stop_the_robot(graph, tmp_path):
 
     run = graph.ddl("run")
     graph.wait_for_output(run, "driving as ana")
-    assert graph.finish(graph.ddl("stop")).output == "Stopped the run.\n"
-    assert "a stop was asked for" in graph.finish(run).output
+    said, ending = graph.finish(graph.ddl("stop")).output, graph.finish(run).output
+    if said == "Stopped the run.\n":
+        assert "a stop was asked for" in ending
+    else:  # it does not wait long to discover the executor, and then its zero ends the run
+        assert said.endswith("Sent a zero on /cmd_vel.\n") and run.returncode == 1
     robot.wait_for_zero()
 
 
