@@ -33,7 +33,7 @@ PROMISING, AGREED, CONTRADICTED = 0.75, 0.8, 0.6  # scores: of a lead, of an ove
 EXPECTED = 0.5  # the mean that is enough where a name or a takeover says that it is the same place
 SHORT, AGREED_BRIEFLY = 2.0, 0.88  # m; a shorter overlap counts only at an end, and with this mean
 CONTRADICTION = 3  # bad scans in a row, at the end of an overlap, that refute it
-FALL = 0.25  # below an overlap's usual score, at which their mean refutes it too
+FALL = 0.25  # below an overlap's usual score, at which their mean refutes it where the demonstration ends
 GIVEN_UP = 8  # bad scans in a row after which it is followed no further
 PINNED = 0.2  # m of doubt; an overlap that never has less could lie anywhere along a corridor
 TIE = 0.97  # of an overlap's merit, from which on a rival makes it ambiguous
@@ -148,7 +148,7 @@ class OverlapSearch:
             return False
         arms = [list(self._arm(matcher, sample, lead, way, is_own)) for way in (-1, 1)]
         usual = float(np.median([lead.score, *(fix.score for arm in arms for _, fix in arm)]))
-        if any(_ends_in_contradiction(arm, 0 if is_expected else usual) for arm in arms):
+        if any(_ends_in_contradiction(arm, 0 if is_expected else usual, self._samples) for arm in arms):
             return False
         fixes = dict(sorted([*arms[0], (sample, lead), *arms[1]]))
         kept = [
@@ -274,6 +274,10 @@ def _is_beside(fix: Fix) -> bool:
     return abs(fix.offset.imag) < BESIDE and abs(fix.offset.real) < PAST
 
 
-def _ends_in_contradiction(arm: list[tuple[int, Fix]], usual: float) -> bool:
-    last = [fix.score for _, fix in arm if abs(fix.offset) < CLOSE][-CONTRADICTION:]
-    return len(last) == CONTRADICTION and (max(last) < CONTRADICTED or sum(last) / len(last) < usual - FALL)
+def _ends_in_contradiction(arm: list[tuple[int, Fix]], usual: float, samples: Samples) -> bool:
+    close = [(sample, fix.score) for sample, fix in arm if abs(fix.offset) < CLOSE][-CONTRADICTION:]
+    if len(close) < CONTRADICTION:
+        return False
+    scores = [score for _, score in close]
+    has_fallen = samples.is_end(close[-1][0]) and sum(scores) / len(scores) < usual - FALL
+    return has_fallen or max(scores) < CONTRADICTED
